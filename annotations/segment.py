@@ -1,0 +1,93 @@
+"""A segment and its labels.
+
+Only the segment's edges, the phones' starts and the slur points carry a time, in 44.1 kHz samples from the start of
+the song. Every other tier is read off those (`annotations.tiers`), so tiers cannot disagree::
+
+    parts    | SP | Syllable               | AP | Syllable | SP |
+    words         | दिल                    |    | से       |
+    phones   | SP | d | i            | l   | AP | s | e    | SP |
+    notes         | D4      | D#4          |    | F4       |
+                            ^ a slur point
+"""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Status(StrEnum):
+    DRAFT = "draft"
+    APPROVED = "approved"
+    FLAGGED = "flagged"
+    EXCLUDED = "excluded"
+
+
+class Phone(Struct, frozen=True, tag=True, omit_defaults=True):
+    """It lasts until the next phone starts. `confidence` is the machine's, from 0 to 1, in that start."""
+
+    name: str
+    start: int
+    confidence: float = 1.0
+    by_person: bool = False
+
+
+class Note(Struct, frozen=True, omit_defaults=True):
+    """`midi` is relative to the song's tuning, or None where nothing is voiced.
+
+    A syllable's first note starts with the syllable; each further one starts at its `slur` point.
+    """
+
+    midi: int | None
+    slur: int | None = None
+    confidence: float = 1.0
+    by_person: bool = False
+
+
+class Word(Struct, frozen=True):
+    """A word as sung. `line` is its place among the lines of the song's lyrics, if it is written there."""
+
+    text: str
+    line: int | None = None
+
+
+class Syllable(Struct, frozen=True, tag=True, omit_defaults=True):
+    """`word` is the word that this syllable opens. With None, it continues the word before it."""
+
+    phones: tuple[Phone, ...]
+    notes: tuple[Note, ...]
+    word: Word | None = None
+
+
+Part = Syllable | Phone
+"""A phone outside any syllable is a pause."""
+
+
+class Segment(Struct, frozen=True):
+    """A stretch of a song, from `start` up to `end`. With no parts it is still unlabelled."""
+
+    id: str
+    start: int
+    end: int
+    parts: tuple[Part, ...] = ()
+    status: Status = Status.DRAFT
+    comment: str = ""
+
+    @property
+    def phones(self) -> list[Phone]:
+        return [phone for part in self.parts for phone in phones_of(part)]
+
+    @property
+    def syllables(self) -> list[Syllable]:
+        return [part for part in self.parts if isinstance(part, Syllable)]
+
+
+def phones_of(part: Part) -> tuple[Phone, ...]:
+    return part.phones if isinstance(part, Syllable) else (part,)
+
+
+def start_of(part: Part) -> int:
+    return phones_of(part)[0].start
+
+
+def segment_id(song_number: int, counter: int) -> str:
+    return f"{song_number:04}{counter:06}"

@@ -1,0 +1,1 @@
+"""From audio and lyrics to a corpus."""

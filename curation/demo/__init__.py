@@ -1,0 +1,1 @@
+"""A synthetic singer, and the demo song that it sings."""

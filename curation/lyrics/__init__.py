@@ -1,0 +1,1 @@
+"""From written lyrics to the phones that they may be sung with."""

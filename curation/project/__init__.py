@@ -1,0 +1,1 @@
+"""The project folder: its database, its audio and its history."""
