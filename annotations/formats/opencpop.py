@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Iterable
+from itertools import accumulate
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from annotations.errors import InputError
-from annotations.score import Entry, Score
+from annotations.score import Entry, Score, segment_to_score
+from annotations.segment import Segment
+from annotations.song import Song
+from annotations.tiers import syllable_tier, word_tier
 from annotations.text import read_text
 from annotations.units import midi_to_name, name_to_midi, samples_to_seconds, seconds_to_samples
 
@@ -18,14 +22,15 @@ LONGEST_LINE_SECONDS = 600
 
 
 class SegmentFacts(Struct, frozen=True):
-    """What a line cannot say. `words` and `syllables` count the entries that each one takes; a pause is one too."""
+    """What a line cannot say. A word or syllable is given by its first item in the line, and the one after its last."""
 
     song: str
+    singer: str
     start: int
     tuning: float
     status: str
-    syllables: list[int]
-    words: list[tuple[str, int]]
+    words: list[tuple[int, int]]
+    syllables: list[tuple[int, int]]
 
 
 class SideFile(Struct, frozen=True):
@@ -34,6 +39,14 @@ class SideFile(Struct, frozen=True):
     phones: dict[str, str] = {}
     segments: dict[str, SegmentFacts] = {}
     version: int = 1
+
+
+def facts_of(segment: Segment, song: Song) -> SegmentFacts:
+    lengths = (entry.length for entry in segment_to_score(segment, song.tuning).entries)
+    item_at = {time: index for index, time in enumerate(accumulate(lengths, initial=segment.start))}
+    words = [(item_at[start], item_at[end]) for start, end, _ in word_tier(segment)]
+    syllables = [(item_at[start], item_at[end]) for start, end, _ in syllable_tier(segment)]
+    return SegmentFacts(song.name, song.singer, segment.start, song.tuning, segment.status, words, syllables)
 
 
 def write_scores(path: Path, scores: Iterable[Score]) -> None:

@@ -145,11 +145,11 @@ def _render(tracks: NDArray, pitch: Floats, singer: Singer, random: np.random.Ge
         return centre**2 / ((centre**2 - hz**2) ** 2 + (width * hz) ** 2).sqrt()
 
     tract = resonance(f1, 90 + 110 * nasal) * resonance(f2, 110 + 120 * nasal) * resonance(f3, 170)
-    for number in (3500, 4500, 5500):
-        tract = tract * resonance(number * singer.size, number / 9)
-    tract = tract.clamp(max=40) + 0.03
+    for centre in (3500, 4500, 5500, 6500):
+        tract = tract * resonance(centre * singer.size, centre / 9)
+    tract = tract.clamp(max=40) + 0.15
     tract = tract * (1 + nasal * (resonance(260, 110) * 0.6 - 0.75 * torch.exp(-(((hz - 950) / 300) ** 2))))
-    source = (1 + (hz / 250) ** 2) ** (-(singer.tilt + 3) / 12) * (1 + (hz / 450) ** 2) ** (-muffled / 1.4)
+    source = (1 + (hz / 250) ** 2) ** (-singer.tilt / 12) * (1 + (hz / 450) ** 2) ** (-muffled / 1.4)
     band = torch.exp(-((torch.log2(hz / (noise_hz * singer.size)) / octaves) ** 2) / 2) + 0.04
     noise = stft(torch.from_numpy(random.normal(0, 1, len(pitch) * _HOP)).float(), _WINDOW, _HOP)
     voiced = stft(harmonics(pitch, _HOP), _WINDOW, _HOP) * minimum_phase(tract * source) * voice

@@ -1,0 +1,142 @@
+"""The graph of every way in which the lyrics may be sung.
+
+Each line is a chain of words, each word a fan of readings, with optional pauses between. A line leads to the next for
+free, or through the hub to any line at a cost: that is how lines are skipped and repeated::
+
+    start ─ line 1 ─ line 2 ─ line 3 ─ end
+       ╲      ╲╱       ╲╱       ╲╱     ╱
+        ──────────── hub ─────────────
+                     ╲╱
+             unwritten singing
+
+Costs are in nats, on the scale of one frame's log-probability.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.formats.dictionary import Reading
+from annotations.phones import SILENCE, PhoneTable, articulation
+from curation.alignment.head import PAUSE, columns_of
+from curation.lyrics.lines import Line
+
+UNWRITTEN = "?"
+"""The name of singing that is not in the lyrics. Its column comes after the phones'."""
+
+_READING_COST = 2.0
+_PAUSE_COST = 4.0
+_PAUSE_IN_WORD_COST = 40.0
+_JUMP_COST = 25.0
+_UNWRITTEN_COST = 20.0
+_CONSONANT_FRAME_COST = 0.25
+_SHORTEST_PHONE, _SHORTEST_PAUSE, _SHORTEST_PAUSE_IN_WORD, _SHORTEST_UNWRITTEN = 2, 4, 12, 40
+
+Exits = list[tuple[int, float]]
+"""States from which the next node may be entered, each with the cost."""
+
+
+class Node(NamedTuple):
+    """One phone or pause. `line` and `word` are indices, -1 between words; `opens` marks a word's first phone."""
+
+    name: str
+    line: int = -1
+    word: int = -1
+    opens: bool = False
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A node is a run of states, one for each frame of its shortest length. Edges are sorted by their source."""
+
+    nodes: list[Node]
+    entered_node: NDArray
+    column: NDArray
+    first_edge: NDArray
+    edge_target: NDArray
+    edge_cost: NDArray
+    final_cost: NDArray
+    hub: int
+
+
+class _Builder:
+    def __init__(self, table: PhoneTable, *, pauses: bool) -> None:
+        self.table, self.pauses = table, pauses
+        self.column_of = {**columns_of(table), SILENCE: PAUSE, UNWRITTEN: len(table) + 1}
+        self.nodes: list[Node] = []
+        self.entered_node, self.column = [-1], [PAUSE]  # State 0 is where every path starts.
+        self.edges: list[tuple[int, int, float]] = []
+
+    def add(self, node: Node, exits: Exits, *, frames: int, cost: float = 0.0) -> int:
+        """The last state of a new node, entered from `exits`."""
+        first = len(self.column)
+        last = first + frames - 1
+        self.entered_node += [len(self.nodes)] + [-1] * (frames - 1)
+        self.column += [self.column_of[node.name]] * frames
+        self.nodes.append(node)
+        self.edges += [(state, first, exit_cost + cost) for state, exit_cost in exits]
+        self.edges += [(state, state + 1, 0.0) for state in range(first, last)]
+        held = node.name not in self.table or articulation(node.name, self.table).is_vowel
+        self.edges.append((last, last, 0.0 if held else _CONSONANT_FRAME_COST))
+        return last
+
+    def with_pause(self, exits: Exits, cost: float = _PAUSE_COST) -> Exits:
+        if not self.pauses:
+            return exits
+        return [*exits, (self.add(Node(SILENCE), exits, frames=_SHORTEST_PAUSE, cost=cost), 0.0)]
+
+    def add_line(self, index: int, line: Line, exits: Exits) -> Exits:
+        for number, word in enumerate(line.words):
+            entries = self.with_pause(exits) if number else exits
+            exits = []
+            for rank, reading in enumerate(word.readings):
+                ranked = [(state, cost + _READING_COST * rank**0.5) for state, cost in entries]
+                exits += self.add_reading(index, number, reading, ranked)
+        return exits
+
+    def add_reading(self, line: int, word: int, reading: Reading, exits: Exits) -> Exits:
+        for position, name in enumerate(reading):
+            exits = [(self.add(Node(name, line, word, position == 0), exits, frames=_SHORTEST_PHONE), 0.0)]
+            if self.pauses and articulation(name, self.table).is_vowel:
+                # A singer may breathe in the middle of a vowel and take it up again.
+                pause = self.add(Node(SILENCE, line, word), exits, frames=_SHORTEST_PAUSE_IN_WORD, cost=_PAUSE_IN_WORD_COST)
+                exits.append((self.add(Node(name, line, word), [(pause, 0.0)], frames=_SHORTEST_PAUSE_IN_WORD), 0.0))
+                if position < len(reading) - 1:
+                    exits.append((pause, 0.0))
+        return exits
+
+    def finish(self, finals: Exits, hub: int) -> Graph:
+        edges = np.array(self.edges)
+        edges = edges[np.argsort(edges[:, 0], kind="stable")]
+        first_edge = np.searchsorted(edges[:, 0], np.arange(len(self.column) + 1))
+        final_cost = np.full(len(self.column), np.inf)
+        for state, cost in finals:
+            final_cost[state] = min(cost, final_cost[state])
+        states = np.array(self.entered_node), np.array(self.column)
+        return Graph(self.nodes, *states, first_edge, edges[:, 1].astype(np.int64), edges[:, 2].copy(), final_cost, hub)
+
+
+def strict_graph(lines: Sequence[Line], table: PhoneTable, *, pauses: bool = True) -> Graph:
+    """Every line once, in the written order."""
+    builder = _Builder(table, pauses=pauses)
+    exits = builder.with_pause([(0, 0.0)], 0.0)
+    for index, line in enumerate(lines):
+        exits = builder.with_pause(builder.add_line(index, line, exits), 0.0)
+    return builder.finish(exits, hub=-1)
+
+
+def free_graph(lines: Sequence[Line], table: PhoneTable) -> Graph:
+    """Lines may be skipped or repeated, with unwritten singing between them."""
+    builder = _Builder(table, pauses=True)
+    exits = builder.with_pause([(0, 0.0)], 0.0)
+    hub = builder.add(Node(SILENCE), exits, frames=2, cost=_JUMP_COST)
+    unwritten = builder.add(Node(UNWRITTEN), [(hub, 0.0)], frames=_SHORTEST_UNWRITTEN, cost=_UNWRITTEN_COST)
+    builder.edges.append((unwritten, hub - 1, 0.0))
+    for index, line in enumerate(lines):
+        ends = builder.add_line(index, line, [*exits, (hub, 0.0)])
+        builder.edges += [(state, hub - 1, cost + _JUMP_COST) for state, cost in ends]
+        exits = builder.with_pause(ends, 0.0)
+    return builder.finish([*exits, (hub, 0.0), (unwritten, 0.0)], hub)

@@ -1,0 +1,110 @@
+"""The small network that we train: from features to a score for each phone, and for "a boundary is here"."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from numpy.typing import NDArray
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from annotations.ipa import FEATURE_COUNT, articulation_of, feature_vector
+from annotations.phones import PhoneTable
+from curation.alignment.encoder import CONTEXT_WIDTH, SPECTRUM_BANDS, Features
+from curation.sound.files import replacing
+from curation.sound.models import best_device
+
+SHIPPED_HEAD = Path(__file__).with_name("head.safetensors")
+PAUSE = 0
+"""The column of pauses among the scores. The phones of the table follow in its order."""
+
+_WIDTH, _EMBEDDING = 160, 64
+_DILATIONS = (1, 2, 4, 8, 1, 2)
+_CHUNK, _MARGIN = 6000, 2 * sum(_DILATIONS)
+
+
+def columns_of(table: PhoneTable) -> dict[str, int]:
+    return {name: column for column, name in enumerate(table, start=PAUSE + 1)}
+
+
+def describe(inventory: Sequence[str]) -> Tensor:
+    """The articulatory features of a pause and then of each IPA phone."""
+    rows = [[0.0, *feature_vector(articulation_of(ipa))] for ipa in inventory]
+    return torch.tensor([[1.0] + [0.0] * FEATURE_COUNT, *rows])
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`phones` is (frames, columns) of log-probabilities. `boundary` is the logit of one at the start of each frame."""
+
+    phones: NDArray
+    boundary: NDArray
+
+    def __len__(self) -> int:
+        return len(self.boundary)
+
+    def crop(self, start: int, end: int) -> "Evidence":
+        return Evidence(self.phones[start:end], self.boundary[start:end])
+
+
+class _Block(nn.Module):
+    def __init__(self, dilation: int) -> None:
+        super().__init__()
+        self.dilation = dilation
+        self.norm = nn.LayerNorm(_WIDTH)
+        self.mix = nn.Linear(3 * _WIDTH, _WIDTH)
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        return hidden + self.mix(_neighbours(functional.gelu(self.norm(hidden)), self.dilation))
+
+
+def _neighbours(hidden: Tensor, distance: int) -> Tensor:
+    """Each frame beside the one before and after it: on a CPU, one matrix product beats a convolution."""
+    padded = functional.pad(hidden, (0, 0, distance, distance))
+    return torch.cat([padded[:, : -2 * distance], hidden, padded[:, 2 * distance :]], dim=2)
+
+
+class Head(nn.Module):
+    """A phone's score is the product of a frame's vector with a vector made from its articulatory features."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.context = nn.Linear(CONTEXT_WIDTH, _WIDTH)
+        self.spectrum = nn.Linear(3 * SPECTRUM_BANDS, _WIDTH)
+        self.blocks = nn.Sequential(*map(_Block, _DILATIONS))
+        self.out = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, _EMBEDDING + 1))
+        self.phone = nn.Linear(FEATURE_COUNT + 1, _EMBEDDING)
+        self.phone_detail = nn.Sequential(nn.Linear(FEATURE_COUNT + 1, 96), nn.GELU(), nn.Linear(96, _EMBEDDING))
+
+    def forward(self, context: Tensor, spectrum: Tensor, described: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits of the phones (batch, frames, columns) and of a boundary (batch, frames)."""
+        hidden = self.context(context).repeat_interleave(2, dim=1) + self.spectrum(_neighbours(3 * spectrum, 1))
+        frames = self.out(self.blocks(hidden))
+        phones = self.phone(described) + self.phone_detail(described)
+        return frames[..., 1:] @ phones.T, frames[..., 0]
+
+    @torch.no_grad()
+    def listen(self, features: Features, table: PhoneTable) -> Evidence:
+        device = self.context.weight.device
+        described = describe(list(table.values())).to(device)
+        phones, boundaries = [], []
+        for start in range(0, len(features), _CHUNK):
+            first = max(0, start - _MARGIN)
+            chunk = features.crop(first, start + _CHUNK + _MARGIN)
+            inputs = (tensor[None].to(device, torch.float) for tensor in (chunk.context, chunk.spectrum))
+            phone, boundary = (logits[0, start - first :][:_CHUNK].cpu() for logits in self(*inputs, described))
+            phones.append(phone.log_softmax(dim=1))
+            boundaries.append(boundary)
+        return Evidence(torch.cat(phones).numpy(), torch.cat(boundaries).numpy())
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as temporary:
+            save_file({name: weight.half().cpu() for name, weight in self.state_dict().items()}, temporary)
+
+
+def load_head(path: Path = SHIPPED_HEAD) -> Head:
+    head = Head()
+    head.load_state_dict(load_file(path))
+    return head.to(best_device()).eval()

@@ -1,0 +1,112 @@
+"""The project's SQLite database: its schema, its format version and its transactions."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from annotations.errors import InputError
+from curation.sound.files import replacing
+
+FORMAT_VERSION = 1
+
+_SCHEMA = f"""
+PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA journal_mode = WAL;
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE languages (digest TEXT PRIMARY KEY, name TEXT NOT NULL, phones TEXT NOT NULL, dictionary TEXT NOT NULL);
+CREATE TABLE songs (
+    number INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    length INTEGER NOT NULL,
+    lyrics TEXT NOT NULL,
+    singer TEXT NOT NULL,
+    tuning REAL NOT NULL DEFAULT 0,
+    tonic INTEGER,
+    language TEXT NOT NULL REFERENCES languages,
+    digest TEXT NOT NULL,
+    suffix TEXT NOT NULL,
+    split TEXT,
+    removed INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY,
+    intent TEXT UNIQUE,
+    author TEXT NOT NULL,
+    time REAL NOT NULL,
+    kind TEXT NOT NULL CHECK (kind IN ('edit', 'undo', 'redo')),
+    reverted INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX changes_by_author ON changes (author, kind, id);
+CREATE TABLE revisions (
+    id INTEGER PRIMARY KEY,
+    change INTEGER NOT NULL REFERENCES changes,
+    segment TEXT NOT NULL,
+    body TEXT NOT NULL
+);
+CREATE INDEX revisions_by_segment ON revisions (segment, id);
+CREATE INDEX revisions_by_change ON revisions (change);
+-- Each segment's newest revision, with what lists of segments show.
+CREATE TABLE segments (
+    id TEXT PRIMARY KEY,
+    song INTEGER NOT NULL REFERENCES songs,
+    revision INTEGER NOT NULL REFERENCES revisions,
+    start INTEGER NOT NULL,
+    length INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    text TEXT NOT NULL,
+    opened REAL
+);
+CREATE INDEX segments_by_song ON segments (song, start);
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    options TEXT NOT NULL,
+    state TEXT NOT NULL,
+    share REAL NOT NULL DEFAULT 0,
+    message TEXT NOT NULL DEFAULT '',
+    stopping INTEGER NOT NULL DEFAULT 0,
+    time REAL NOT NULL
+);
+"""
+
+
+class Database:
+    """Each transaction has a connection of its own, so threads and processes share nothing but the file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self.reading() as connection:
+            version = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT_VERSION:
+            raise InputError(f"{path}: has format {version}, from a newer LAPS-Diff Studio; upgrade to open it")
+        if version < 1:
+            raise InputError(f"{path}: is not a project's database")
+
+    @staticmethod
+    def create(path: Path) -> None:
+        with replacing(path) as temporary, closing(sqlite3.connect(temporary)) as connection:
+            connection.executescript(_SCHEMA)
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._transaction("BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as connection:
+                connection.row_factory = sqlite3.Row
+                connection.execute("PRAGMA foreign_keys = ON")
+                connection.execute("PRAGMA synchronous = FULL")
+                connection.execute(begin)
+                yield connection
+                connection.execute("COMMIT")
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{self.path}: {error}") from error

@@ -1,0 +1,1 @@
+"""The scripts that train the shipped weights. They are not installed."""
