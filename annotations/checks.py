@@ -36,6 +36,8 @@ def segment_faults(segment: Segment, table: PhoneTable) -> Iterator[str]:
         yield "the segment has no length"
     if segment.status is Status.APPROVED and not segment.syllables:
         yield "a segment with no sung phones cannot be approved"
+    if any(not segment.start <= fix.start < fix.end <= segment.end for fix in segment.pitch_fixes):
+        yield "a correction of the pitch must cover a stretch of the segment"
     if any(not syllable.phones or not syllable.notes for syllable in segment.syllables):
         yield "a syllable needs a phone and a note"
     elif segment.parts:

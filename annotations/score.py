@@ -40,5 +40,7 @@ def segment_to_score(segment: Segment, tuning: float) -> Score:
             for phone_start, phone_end, phone in spans_of_phones(part.phones, end):
                 shared = min(phone_end, note_end) - max(phone_start, note_start)
                 if shared > 0:
-                    entries.append(Entry(phone.name, shared, note.midi, note_end - note_start, phone_start < note_start))
+                    entries.append(
+                        Entry(phone.name, shared, note.midi, note_end - note_start, phone_start < note_start)
+                    )
     return Score(segment.id, text_of(segment), tuple(entries), tuning)

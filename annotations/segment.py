@@ -23,12 +23,16 @@ class Status(StrEnum):
 
 
 class Phone(Struct, frozen=True, tag=True, omit_defaults=True):
-    """It lasts until the next phone starts. `confidence` is the machine's, from 0 to 1, in that start."""
+    """It lasts until the next phone starts. `confidence` is the machine's, from 0 to 1, in that start.
+
+    A `pinned` start was placed by a person, and no re-alignment moves it.
+    """
 
     name: str
     start: int
     confidence: float = 1.0
     by_person: bool = False
+    pinned: bool = False
 
 
 class Note(Struct, frozen=True, omit_defaults=True):
@@ -62,6 +66,14 @@ Part = Syllable | Phone
 """A phone outside any syllable is a pause."""
 
 
+class PitchFix(Struct, frozen=True):
+    """A person's correction of the tracked pitch from `start` up to `end`: a shift, or None for unvoiced."""
+
+    start: int
+    end: int
+    octaves: int | None
+
+
 class Segment(Struct, frozen=True):
     """A stretch of a song, from `start` up to `end`. With no parts it is still unlabelled."""
 
@@ -71,6 +83,7 @@ class Segment(Struct, frozen=True):
     parts: tuple[Part, ...] = ()
     status: Status = Status.DRAFT
     comment: str = ""
+    pitch_fixes: tuple[PitchFix, ...] = ()
 
     @property
     def phones(self) -> list[Phone]:
@@ -79,6 +92,16 @@ class Segment(Struct, frozen=True):
     @property
     def syllables(self) -> list[Syllable]:
         return [part for part in self.parts if isinstance(part, Syllable)]
+
+    @property
+    def notes(self) -> list[Note]:
+        return [note for syllable in self.syllables for note in syllable.notes]
+
+    @property
+    def untouched(self) -> bool:
+        """Whether this is a draft that is all the machine's, and so the machine's to improve."""
+        by_person = any(phone.by_person for phone in self.phones) or any(note.by_person for note in self.notes)
+        return self.status is Status.DRAFT and not by_person and not self.pitch_fixes
 
 
 def phones_of(part: Part) -> tuple[Phone, ...]:
@@ -91,3 +114,7 @@ def start_of(part: Part) -> int:
 
 def segment_id(song_number: int, counter: int) -> str:
     return f"{song_number:04}{counter:06}"
+
+
+def song_number_of(segment_id: str) -> int:
+    return int(segment_id[:4])

@@ -1,6 +1,5 @@
 """Adding songs to a project."""
 
-import hashlib
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -16,7 +15,7 @@ from curation.project.folder import Project
 from curation.project.songs import language_key
 from curation.recordings import Outcome, Recording
 from curation.sound.audio import AUDIO_SUFFIXES, decode, write_audio
-from curation.sound.files import replacing
+from curation.sound.files import digest_of, replacing
 from curation.sound.progress import Progress, silent
 
 
@@ -54,8 +53,7 @@ def _add(
     project_path: Path, audio: Path, lyrics: str, language: Language, vocals: bool, singer: str, outcome: Outcome
 ) -> None:
     samples = decode(audio)
-    with audio.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    digest = digest_of(audio)
     project = Project(project_path, create=True)
     twin = next((record for record in project.songs.all() if record.digest == digest), None)
     if twin and (twin.song.lyrics, twin.language) != (lyrics, language_key(language)):

@@ -21,26 +21,30 @@ _ABOVE_FLOOR_DB, _BELOW_VOICE_DB, _BELOW_PEAK_DB = 9, 48, 14
 
 
 def mark_breaths(parts: Sequence[Part], samples: Floats, pitch: Floats) -> list[Part]:
-    """A breath is a swell of unvoiced noise, of 0.1 to 1.2 s, that stands above the recording's floor."""
+    """A breath is a swell of unvoiced noise, of 0.1 to 1.2 s, that stands above the recording's floor.
+
+    `samples` are those that the parts cover, and `pitch` is the whole song's curve.
+    """
+    origin = start_of(parts[0])
     level = uniform_filter1d(frame_levels(sosfilt(_BAND, samples), _HOP), 3)
-    voiced = ~np.isnan(pitch_at(pitch, (np.arange(len(level)) + 0.5) * _HOP / SAMPLE_RATE))
+    voiced = ~np.isnan(pitch_at(pitch, (origin + (np.arange(len(level)) + 0.5) * _HOP) / SAMPLE_RATE))
     audible = level[level > -95]  # Digital silence is no measure of the room.
     floor, voice = np.percentile(audible, [2, 95]) if len(audible) else (0, 0)
     threshold = max(floor + _ABOVE_FLOOR_DB, voice - _BELOW_VOICE_DB)
     marked: list[Part] = []
-    for start, end, part in tile([start_of(part) for part in parts], len(samples), parts):
+    for start, end, part in tile([start_of(part) for part in parts], origin + len(samples), parts):
         if not isinstance(part, Phone):
             marked.append(part)
             continue
-        frames = slice(-(-start // _HOP), end // _HOP)
+        frames = slice(-((origin - start) // _HOP), (end - origin) // _HOP)
         pauses = [part]
         for first, last in _swells(np.where(voiced[frames], -np.inf, level[frames]), threshold):
             if first < _SHORTEST_SILENCE:
                 pauses[-1] = Phone(BREATH, start, part.confidence)
             else:
-                pauses.append(Phone(BREATH, (frames.start + first) * _HOP))
+                pauses.append(Phone(BREATH, origin + (frames.start + first) * _HOP))
             if frames.stop - (frames.start + last) >= _SHORTEST_SILENCE:
-                pauses.append(Phone(SILENCE, (frames.start + last) * _HOP))
+                pauses.append(Phone(SILENCE, origin + (frames.start + last) * _HOP))
         marked += pauses
     return marked
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -21,13 +20,9 @@ from annotations.units import samples_to_seconds
 from curation.project.folder import Project
 from curation.project.songs import Record
 from curation.publishing import publishing
+from curation.settings import Format
 from curation.sound.audio import read_span, write_audio
 from curation.sound.progress import Progress, silent
-
-
-class Format(StrEnum):
-    OPENCPOP = "opencpop"
-    TEXTGRID = "textgrid"
 
 
 @dataclass(frozen=True)
@@ -43,6 +38,11 @@ class Exported:
 
     splits: dict[str, Share]
     left_out: dict[str, int]
+
+    def __str__(self) -> str:
+        held = [f"{name} {s.segments} segments of {s.songs} songs ({s.minutes} min)" for name, s in self.splits.items()]
+        left_out = ", ".join(f"{count} {status}" for status, count in self.left_out.items())
+        return ", ".join(held) + (f"; left out: {left_out}" if left_out else "")
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def export(
             raise InputError(f"{song.name}: {fault}")
         if segments := [segment for segment in song.segments if segment.status in wanted and segment.syllables]:
             chosen.append(_Chosen(record, song, segments, table))
-    left_out = Counter(str(listed.status) for listed in project.history.listing() if listed.status not in wanted)
+    left_out = Counter(str(listed.status) for listed in project.overview.listing() if listed.status not in wanted)
     if not chosen:
         cure = "approve some, or export the drafts too" if left_out[Status.DRAFT] else "annotate a song first"
         raise InputError(f"{project.path}: no segment to export; {cure}")
@@ -120,7 +120,9 @@ def _write_opencpop(
             write_audio(folder / "segments" / "wavs" / f"{segment.id}.wav", vocal[segment.start : segment.end])
             score = segment_to_score(segment, song.tuning)
             if by_ipa:
-                score = replace(score, entries=tuple(replace(e, phone=item.table.get(e.phone, e.phone)) for e in score.entries))
+                score = replace(
+                    score, entries=tuple(replace(e, phone=item.table.get(e.phone, e.phone)) for e in score.entries)
+                )
             scores.append((splits[song.number], score))
             side_file.segments[segment.id] = facts_of(segment, song)
     write_scores(folder / "segments" / "transcriptions.txt", (score for _, score in scores))

@@ -13,11 +13,9 @@ from annotations.segment import Note, Part, Syllable, start_of
 from annotations.syllables import sustained_span
 from annotations.tiers import tile
 from annotations.units import MIDI_RANGE, SAMPLE_RATE
+from curation.settings import SHORTEST_NOTE
 from curation.sound.audio import Floats
 from curation.sound.pitch import PITCH_PERIOD, bridged
-
-SHORTEST_NOTE = 0.12
-"""Seconds. A shorter turn of pitch on one vowel is an ornament."""
 
 _FRAME = PITCH_PERIOD * SAMPLE_RATE
 _VIBRATO_FRAMES = 11  # One cycle at 5.7 Hz.
@@ -37,10 +35,18 @@ class Melody:
 
 
 def find_notes(
-    parts: Sequence[Part], end: int, pitch: Floats, table: PhoneTable, *, shortest: float = SHORTEST_NOTE
+    parts: Sequence[Part],
+    end: int,
+    curve: Floats,
+    table: PhoneTable,
+    *,
+    shortest: float = SHORTEST_NOTE,
+    tuning: float | None = None,
 ) -> Melody:
-    """Give each syllable its notes. `pitch` is the whole song's curve, and the last part lasts until `end`."""
-    curve = repair_octaves(pitch)
+    """Give each syllable its notes. `curve` is the whole song's pitch, and the last part lasts until `end`.
+
+    With no `tuning` given, it is estimated from these parts.
+    """
     spans = [span for span in tile([start_of(part) for part in parts], end, parts) if isinstance(span.label, Syllable)]
     held = {
         syllable: _frames(*sustained_span(syllable.phones, stop, table), len(curve))
@@ -50,7 +56,7 @@ def find_notes(
     centre, steadiness = np.full(len(curve), np.nan), np.zeros(len(curve))
     for frames in held.values():
         centre[frames], steadiness[frames] = _without_vibrato(curve[frames])
-    tuning = _tuning(centre, steadiness)
+    tuning = _tuning(centre, steadiness) if tuning is None else tuning
     curve, centre = curve - tuning / 100, centre - tuning / 100
     sung = steadiness > 0
     scale = np.bincount(np.rint(centre[sung]).astype(int) % 12, steadiness[sung], minlength=12)
@@ -64,16 +70,6 @@ def find_notes(
     ]
     # Sa and its fifth are the notes that a raga rests on.
     return Melody(noted, tuning, int((scale + 0.7 * np.roll(scale, -7)).argmax()) if sung.any() else None)
-
-
-def repair_octaves(pitch: Floats) -> Floats:
-    """Bring back any stretch of under 0.3 s that the tracker put an octave from its surroundings."""
-    voiced = ~np.isnan(pitch)
-    curve = pitch.copy()
-    distance = curve[voiced] - median_filter(curve[voiced], round(0.6 / PITCH_PERIOD) | 1, mode="reflect")
-    octaves = np.rint(distance / 12)
-    curve[voiced] -= np.where(np.abs(distance - 12 * octaves) < 2.5, 12 * octaves, 0)
-    return curve
 
 
 def _frames(start: int, end: int, count: int) -> slice:

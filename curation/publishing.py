@@ -1,6 +1,5 @@
 """Putting an export in place without harming any file that an earlier export did not write."""
 
-import hashlib
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from annotations.errors import InputError
-from curation.sound.files import replacing
+from curation.sound.files import digest_of, replacing
 
 _MANIFEST = ".lapsdiff-export.json"
 
@@ -18,16 +17,19 @@ Manifest = dict[str, list[str]]
 
 
 @contextmanager
-def publishing(out: Path) -> Iterator[Path]:
-    """An empty folder to write in. If the block succeeds, its files take the place of the last export's in `out`."""
+def publishing(out: Path, *, replace_all: bool = True) -> Iterator[Path]:
+    """An empty folder to write in. If the block succeeds, its files take the place of the last export's in `out`.
+
+    Without `replace_all`, the last export's other files stay.
+    """
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".staging-", dir=out) as name:
         staging = Path(name)
         yield staging
         old = _read_manifest(out)
-        new = {f.relative_to(staging).as_posix(): [_digest(f)] for f in sorted(staging.rglob("*")) if f.is_file()}
+        new = {f.relative_to(staging).as_posix(): [digest_of(f)] for f in sorted(staging.rglob("*")) if f.is_file()}
         known = {file: old.get(file, []) + new.get(file, []) for file in old | new}
-        ours = {file for file, digests in known.items() if (out / file).is_file() and _digest(out / file) in digests}
+        ours = {file for file, digests in known.items() if (out / file).is_file() and digest_of(out / file) in digests}
         for file in new:
             if file not in ours and (out / file).exists():
                 raise InputError(f"{out / file}: was changed or put there by you; move it away, or export elsewhere")
@@ -35,14 +37,9 @@ def publishing(out: Path) -> Iterator[Path]:
         for file in new:
             (out / file).parent.mkdir(parents=True, exist_ok=True)
             (staging / file).replace(out / file)
-        for file in ours - new.keys():
+        for file in ours - new.keys() if replace_all else ():
             (out / file).unlink()
-        _write_manifest(out, new)
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        _write_manifest(out, new if replace_all else old | new)
 
 
 def _read_manifest(out: Path) -> Manifest:

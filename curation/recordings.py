@@ -65,12 +65,16 @@ def find_recordings(paths: Sequence[Path]) -> list[Recording]:
     return recordings
 
 
+def audio_files(folder: Path) -> list[Path]:
+    """Names with a dot in front are left out: they are macOS's resource forks and the like."""
+    return sorted(f for f in folder.rglob("*") if f.suffix.lower() in AUDIO_SUFFIXES and not f.name.startswith("."))
+
+
 def _audio_under(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
-    # Names with a dot in front are macOS's resource forks and the like.
-    files = [f for f in path.rglob("*") if f.suffix.lower() in AUDIO_SUFFIXES and not f.name.startswith(".")]
+    files = audio_files(path)
     if not files:
         raise InputError(f"{path}: holds no audio files ({', '.join(AUDIO_SUFFIXES)})")
-    yield from sorted(files)
+    yield from files

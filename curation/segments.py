@@ -18,9 +18,8 @@ _SEARCH_SECONDS = 60
 
 
 def cut_segments(
-    parts: Sequence[Part], length: int, song_number: int, *, unwritten: Sequence[Span[str]] = (),
-    doubts: Sequence[Span[str]] = (),
-) -> tuple[Segment, ...]:  # fmt: skip
+    parts: Sequence[Part], length: int, song_number: int, unwritten: Sequence[Span[str]], doubts: Sequence[Span[str]]
+) -> tuple[Segment, ...]:
     """Segments that tile the song.
 
     A long pause is a segment of its own, excluded; if it holds `unwritten` singing it is unlabelled and flagged.

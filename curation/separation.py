@@ -57,7 +57,11 @@ class Separator:
             # Demucs divides by the loudness of what it is given.
             if piece.std() > _SILENT:
                 sources = apply_model(
-                    model, torch.from_numpy((piece.T - mean) / spread)[None], shifts=0, split=False, device=best_device()
+                    model,
+                    torch.from_numpy((piece.T - mean) / spread)[None],
+                    shifts=0,
+                    split=False,
+                    device=best_device(),
                 )
                 found = sources[0, model.sources.index("vocals")].mean(dim=0).cpu().numpy() * spread + mean
             if start:

@@ -12,38 +12,45 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from annotations.phones import HINDI, SILENCE, PhoneTable, articulation
+from annotations.phones import HINDI, PhoneTable, articulation
 from annotations.tiers import Span
-from curation.alignment.decoding import FRAME, decode
-from curation.alignment.encoder import Encoder
+from curation.alignment.adaptation import phones_within_words
+from curation.alignment.decoding import decode
+from curation.alignment.encoder import Encoder, Features
+from curation.alignment.examples import Example
 from curation.alignment.graph import strict_graph
 from curation.alignment.head import Head
-from curation.alignment.learning import Example, teach
-from curation.lyrics.lines import Line, WrittenWord
+from curation.alignment.learning import teach
+from curation.settings import Models
 from curation.sound.audio import Floats
 from curation.sound.audio import decode as decode_audio
 from curation.sound.mel import MEL_RATE
 from curation.sound.models import best_device
+from curation.sound.pitch import track_pitch
 from training.corpora import Clip, clips_of
 from training.variety import other_melody, other_room, other_speed, synthetic_song
 
 # How often a second of each corpus is drawn, and how many varied copies of each clip are made.
 WEIGHTS = {"pjs": 1.0, "tiny-svd": 2.0, "makam": 1.2, "hindi-speech": 0.8, "synthetic": 0.5}
-COPIES = {"pjs": 4, "tiny-svd": 12, "makam": 5, "hindi-speech": 3}
-SYNTHETIC_SONGS = 130
+COPIES = {"pjs": 3, "tiny-svd": 12, "makam": 5, "hindi-speech": 3}
+SYNTHETIC_SONGS = 110
 
-ENCODER = Encoder("openai/whisper-base")
+ENCODER = Encoder(Models().whisper)
+
+
+def features_of(sound: Floats) -> Features:
+    return ENCODER(sound, MEL_RATE, track_pitch(sound, MEL_RATE))
 
 
 def varied(clip: Clip, sound: Floats, phones: list[Span[str]], corpus: str, seed: int) -> Iterator[Example]:
     random = np.random.default_rng([seed, zlib.crc32(clip.audio.name.encode())])
     table, weight = clip.language.phones, WEIGHTS[corpus]
-    yield Example(ENCODER(sound, MEL_RATE), phones, table, 2 * weight)
+    yield Example(features_of(sound), phones, table, 2 * weight)
     for _ in range(COPIES[corpus]):
         copy, timed = other_speed(sound, phones, random)
         if random.random() < (0.85 if corpus == "hindi-speech" else 0.3):
             copy, timed = other_melody(copy, timed, table, random)
-        yield Example(ENCODER(other_room(copy, random), MEL_RATE), timed, table, weight)
+        yield Example(features_of(other_room(copy, random)), timed, table, weight)
 
 
 def from_people(clips: Sequence[Clip], corpus: str) -> list[Example]:
@@ -63,8 +70,9 @@ def from_synthesis(tables: Sequence[PhoneTable]) -> list[Example]:
         consonants = [name for name in table if name not in vowels]
         shapes = random.choice(["CV", "CVCV", "CVC", "VCV", "CVCCV", "CVV", "VC", "CVCVC"], 12)
         words = [[str(random.choice(vowels if kind == "V" else consonants)) for kind in shape] for shape in shapes]
+        words = [word + word[-1:] * (word[-1] in vowels and random.random() < 0.3) for word in words]
         sound, phones = synthetic_song(words, table, random)
-        examples.append(Example(ENCODER(other_room(sound, random), MEL_RATE), phones, table, WEIGHTS["synthetic"]))
+        examples.append(Example(features_of(other_room(sound, random)), phones, table, WEIGHTS["synthetic"]))
     return examples
 
 
@@ -72,20 +80,13 @@ def from_itself(head: Head, clips: Sequence[Clip], corpus: str, seed: int) -> li
     examples: list[Example] = []
     for clip in clips:
         sound, table = decode_audio(clip.audio, rate=MEL_RATE), clip.language.phones
-        evidence = head.listen(ENCODER(sound, MEL_RATE), table)
+        evidence = head.listen(features_of(sound), table)
         if not clip.gold.exists():
             heard = decode(strict_graph(clip.lines, table), evidence, table)
             phones = [Span(start, end, node.name) for node, start, end, _, _ in heard]
         else:
-            phones = []
-            for start, end, text in clip.labels("words"):
-                first, last = round(start / FRAME), round(end / FRAME)
-                if text == SILENCE:
-                    phones.append(Span(first * FRAME, last * FRAME, SILENCE))
-                    continue
-                line = Line(0, (WrittenWord(text, tuple(clip.language.readings(text))),))
-                heard = decode(strict_graph([line], table), evidence.crop(first, last), table)
-                phones += [Span(first * FRAME + a, first * FRAME + b, node.name) for node, a, b, _, _ in heard]
+            words = [Span(start, end, clip.language.readings(text)) for start, end, text in clip.labels("words")]
+            phones = phones_within_words(evidence, words, table)
         examples += varied(clip, sound, phones, corpus, seed)
     return examples
 

@@ -1,6 +1,7 @@
 """More kinds of sound than the corpora hold: other voices, melodies, rooms and a band behind the singer."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -26,7 +27,9 @@ Labelled = tuple[Floats, list[Span[str]]]
 def other_speed(sound: Floats, phones: Sequence[Span[str]], random: Generator) -> Labelled:
     """Played faster or slower, which moves pitch and formants together."""
     speed = float(np.exp(random.uniform(-0.16, 0.24)))
-    return resample(sound, MEL_RATE * speed, MEL_RATE), [Span(round(a / speed), round(b / speed), p) for a, b, p in phones]
+    return resample(sound, MEL_RATE * speed, MEL_RATE), [
+        Span(round(a / speed), round(b / speed), p) for a, b, p in phones
+    ]
 
 
 def other_melody(sound: Floats, phones: Sequence[Span[str]], table: PhoneTable, random: Generator) -> Labelled:
@@ -35,21 +38,28 @@ def other_melody(sound: Floats, phones: Sequence[Span[str]], table: PhoneTable, 
     pitch = pitch_at(track_pitch(sound, MEL_RATE), mel_times(len(mel)))
     per_frame = SAMPLE_RATE * MEL_HOP / MEL_RATE
     tempo, melodies = np.exp(random.uniform(np.log(0.16), np.log(0.55))), _melodies(random)
-    sources, targets, notes, timed = [phones[0].start / per_frame], [0.0], [], []
+    sources, targets, timed = [phones[0].start / per_frame], [0.0], []
+    notes: list[tuple[float, float]] = []
     for start, end, name in phones:
         first, length, now = start / per_frame, (end - start) / per_frame, targets[-1]
         new_length = min(length, 60) if name not in table else length * random.uniform(0.8, 1.3)
+        sung_again = []
         if name in table and articulation(name, table).is_vowel:
             melody = next(melodies)
             new_length = max(length * 0.7, tempo * sum(beats for _, beats in melody) * MEL_RATE / MEL_HOP)
-            notes += [(now + i * new_length / len(melody), midi) for i, (midi, _) in enumerate(melody)]
+            midis, beats = np.array(melody).T
+            notes += zip(now + new_length * (beats.cumsum() - beats) / beats.sum(), midis, strict=True)
+            # Some lyrics write a vowel again for its second note.
+            if len(melody) == 2 and melody[0][0] != melody[1][0] and new_length > 16 and random.random() < 0.5:
+                sung_again = [notes[-1][0]]
             # The way into and out of a vowel keeps its pace; only its middle is held.
             edge = min(0.4 * length, 4)
             sources += [first + edge, first + length - edge]
             targets += [now + min(edge * 1.3, 0.45 * new_length), now + new_length - min(edge * 1.3, 0.45 * new_length)]
         sources.append(first + length)
         targets.append(now + new_length)
-        timed.append(Span(round(now * per_frame), round(targets[-1] * per_frame), name))
+        cuts = [now, *sung_again, targets[-1]]
+        timed += [Span(round(a * per_frame), round(b * per_frame), name) for a, b in pairwise(cuts)]
     frames = np.arange(int(targets[-1])) + 0.5
     source = np.clip(np.interp(frames, targets, sources) - 0.5, 0, len(mel) - 1.001)
     logs, whole, part = envelope_of(mel, pitch).log(), source.astype(int), torch.from_numpy(source % 1).float()
@@ -97,7 +107,9 @@ def other_room(sound: Floats, random: Generator) -> Floats:
     if random.random() < 0.5:
         sound = mixed(sound, band(len(sound), random), random.uniform(-28, -10))
     if random.random() < 0.4:
-        noise = sosfilt(butter(1, random.uniform(100, 8000), fs=MEL_RATE, output="sos"), random.normal(0, 1, len(sound)))
+        noise = sosfilt(
+            butter(1, random.uniform(100, 8000), fs=MEL_RATE, output="sos"), random.normal(0, 1, len(sound))
+        )
         sound = mixed(sound, noise, random.uniform(-50, -22))
     if random.random() < 0.3:
         edges = [random.uniform(50, 300), random.uniform(3500, 9000)]
@@ -124,7 +136,9 @@ def band(length: int, random: Generator) -> Floats:
     cycle = np.arange(1024) * 2 * np.pi / 1024
     for lowest in random.choice([28, 40, 52, 52, 64], random.integers(3, 7)):
         partials = np.arange(1, 4 + 600 // int(lowest))
-        wave = (random.uniform(0.2, 1, len(partials)) / partials ** random.uniform(0.5, 1.6)) @ np.sin(np.outer(partials, cycle))
+        wave = (random.uniform(0.2, 1, len(partials)) / partials ** random.uniform(0.5, 1.6)) @ np.sin(
+            np.outer(partials, cycle)
+        )
         span, decay, gain = beat * random.choice([1, 2, 4, 8]), random.choice([0.3, 3, 8]), random.uniform(0.3, 1)
         for start in range(0, length, span):
             times = np.arange(min(span, length - start)) / MEL_RATE
@@ -134,7 +148,9 @@ def band(length: int, random: Generator) -> Floats:
     for _ in range(random.integers(4)):
         times = np.arange(beat) / MEL_RATE
         centre = np.exp(random.uniform(np.log(80), np.log(5500)))
-        hit = sosfilt(butter(1, [centre / 2, centre * 2], "bandpass", fs=MEL_RATE, output="sos"), random.normal(0, 1, beat))
+        hit = sosfilt(
+            butter(1, [centre / 2, centre * 2], "bandpass", fs=MEL_RATE, output="sos"), random.normal(0, 1, beat)
+        )
         hit *= np.exp(-times * random.uniform(12, 60)) / hit.std() * random.uniform(0.5, 2.5)
         total += np.outer(random.random(length // beat + 1) < 0.5, hit).ravel()[:length]
     return total

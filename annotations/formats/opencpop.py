@@ -10,10 +10,10 @@ from msgspec import Struct
 
 from annotations.errors import InputError
 from annotations.score import Entry, Score, segment_to_score
-from annotations.segment import Segment
+from annotations.segment import PitchFix, Segment
 from annotations.song import Song
-from annotations.tiers import syllable_tier, word_tier
 from annotations.text import read_text
+from annotations.tiers import syllable_tier, word_tier
 from annotations.units import midi_to_name, name_to_midi, samples_to_seconds, seconds_to_samples
 
 SPLITS = ("train", "valid", "test")
@@ -31,6 +31,7 @@ class SegmentFacts(Struct, frozen=True):
     status: str
     words: list[tuple[int, int]]
     syllables: list[tuple[int, int]]
+    pitch_fixes: tuple[PitchFix, ...]
 
 
 class SideFile(Struct, frozen=True):
@@ -46,7 +47,9 @@ def facts_of(segment: Segment, song: Song) -> SegmentFacts:
     item_at = {time: index for index, time in enumerate(accumulate(lengths, initial=segment.start))}
     words = [(item_at[start], item_at[end]) for start, end, _ in word_tier(segment)]
     syllables = [(item_at[start], item_at[end]) for start, end, _ in syllable_tier(segment)]
-    return SegmentFacts(song.name, song.singer, segment.start, song.tuning, segment.status, words, syllables)
+    return SegmentFacts(
+        song.name, song.singer, segment.start, song.tuning, segment.status, words, syllables, segment.pitch_fixes
+    )
 
 
 def write_scores(path: Path, scores: Iterable[Score]) -> None:

@@ -4,11 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from praatio import textgrid
+from praatio.utilities import textgrid_io
 from praatio.utilities.constants import Interval
+from praatio.utilities.errors import PraatioException
 
+from annotations.errors import InputError, cause_of
 from annotations.segment import Segment
+from annotations.text import read_text
 from annotations.tiers import Span, line_tier, note_tier, phone_tier, syllable_tier, word_tier
-from annotations.units import midi_to_name, samples_to_seconds
+from annotations.units import midi_to_name, samples_to_seconds, seconds_to_samples
 
 TIERS: Mapping[str, Callable[[Segment], list[Span[str]]]] = {
     "lines": line_tier,
@@ -22,6 +26,22 @@ TIERS: Mapping[str, Callable[[Segment], list[Span[str]]]] = {
     ],
     "segments": lambda segment: [Span(segment.start, segment.end, segment.id)],
 }
+
+
+def read_tiers(path: Path) -> dict[str, list[Span[str]]]:
+    """The interval tiers, with their empty intervals, by name in lower case and without MFA's ``SPEAKER - ``."""
+    try:
+        grid = textgrid_io.parseTextgridStr(read_text(path, limit_mb=50) + "\n", includeEmptyIntervals=True)
+        return {
+            tier["name"].rpartition(" - ")[2].strip().lower(): [
+                Span(seconds_to_samples(float(a)), seconds_to_samples(float(b)), label.strip())
+                for a, b, label in tier["entries"]
+            ]
+            for tier in grid["tiers"]
+            if tier["class"] == "IntervalTier"
+        }
+    except (PraatioException, ValueError, IndexError, KeyError, TypeError, OverflowError) as error:
+        raise InputError(f"{path}: cannot be read as a TextGrid ({cause_of(error)})") from None
 
 
 def write_textgrid(path: Path, segments: Sequence[Segment], length: int, *, tiers: Sequence[str] = (*TIERS,)) -> None:

@@ -11,7 +11,9 @@ from annotations.phones import SILENCE, PhoneTable
 from annotations.segment import Part, Phone, Word
 from annotations.syllables import syllabify
 from annotations.tiers import Span
+from annotations.units import samples_to_seconds
 from curation.alignment.decoding import Heard, decode
+from curation.alignment.encoder import FRAME
 from curation.alignment.graph import UNWRITTEN, free_graph, strict_graph
 from curation.alignment.head import Evidence
 from curation.lyrics.lines import Line
@@ -31,7 +33,9 @@ class Alignment:
     doubts: list[Span[str]]
 
 
-def align(evidence: Evidence, lines: Sequence[Line], table: PhoneTable) -> Alignment:
+def align(evidence: Evidence, lines: Sequence[Line], table: PhoneTable, length: int) -> Alignment:
+    """`length` is the recording's, in samples."""
+    evidence = evidence.crop(0, length // FRAME)
     heard = decode(free_graph(lines, table), evidence, table)
     doubts = list(_doubts(heard, lines))
     if not any(step.node.opens for step in heard):
@@ -40,8 +44,19 @@ def align(evidence: Evidence, lines: Sequence[Line], table: PhoneTable) -> Align
         if not heard:
             raise InputError("the lyrics do not match: they have more phones than fit into the recording")
         doubts = [Span(0, heard[-1].end, "none of the lines was heard")]
-    unwritten = [Span(step.start, step.end, "singing that is not in the lyrics") for step in heard if _is_unwritten(step)]
+    unwritten = [
+        Span(step.start, step.end, "singing that is not in the lyrics") for step in heard if _is_unwritten(step)
+    ]
     return Alignment(_parts(heard, lines, table), unwritten, doubts)
+
+
+def mismatch_line(name: str, alignment: Alignment) -> str | None:
+    """What to tell the user if the lyrics do not match."""
+    found = [
+        f"{why} (at {samples_to_seconds(at):.1f} s)" for at, _, why in sorted(alignment.unwritten + alignment.doubts)
+    ]
+    more = f"; and {len(found) - 4} more" if len(found) > 4 else ""
+    return f"{name}: the lyrics do not match: {'; '.join(found[:4])}{more}" if found else None
 
 
 def _is_unwritten(step: Heard) -> bool:
@@ -81,7 +96,9 @@ def _doubts(heard: Sequence[Heard], lines: Sequence[Line]) -> Iterator[Span[str]
             sung[-1].append(step)
     for steps in sung:
         if np.mean([step.misfit for step in steps]) > _WORST_MISFIT:
-            yield Span(steps[0].start, steps[-1].end, f"line {lines[steps[0].node.line].number + 1} fits the sound badly")
+            yield Span(
+                steps[0].start, steps[-1].end, f"line {lines[steps[0].node.line].number + 1} fits the sound badly"
+            )
     ends = {steps[0].node.line: steps[-1].end for steps in sung}
     for was_sung, group in groupby(range(len(lines)), key=ends.__contains__):
         missing = list(group)

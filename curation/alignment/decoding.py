@@ -5,21 +5,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.phones import SILENCE, PhoneTable
-from annotations.units import SAMPLE_RATE
+from annotations.phones import SILENCE, PhoneTable, articulation
 from curation.alignment.boundaries import place_boundaries
-from curation.alignment.encoder import FRAME_RATE
+from curation.alignment.encoder import FRAME
 from curation.alignment.graph import UNWRITTEN, Graph, Node
 from curation.alignment.head import PAUSE, Evidence, columns_of
 from curation.alignment.viterbi import best_path
 
-FRAME = SAMPLE_RATE // FRAME_RATE
-"""Samples in a frame."""
-
-_FLOOR = -7.0
-_ENTRY_WEIGHT = 2.5
+_ENTRY_WEIGHT = 1.5
 _ENTRY_BONUS = 2.0
 _UNWRITTEN_FRAME_COST = 3.0
+_OTHER_VOWEL_COST = 0.0
+_OTHER_CONSONANT_COST = 4.0
+_VOWEL_HANDICAP = 0.5
 
 
 class Heard(NamedTuple):
@@ -38,7 +36,7 @@ class Heard(NamedTuple):
 def decode(graph: Graph, evidence: Evidence, table: PhoneTable) -> list[Heard]:
     """The best path, tiling the evidence. Empty if the sound is too short for the graph."""
     scores = _scores(evidence)
-    path = best_path(graph, scores, _ENTRY_WEIGHT * evidence.boundary + _ENTRY_BONUS)
+    path = best_path(graph, _forgiving(scores, table), _ENTRY_WEIGHT * evidence.boundary + _ENTRY_BONUS)
     path = [step for i, step in enumerate(path) if not (i and step[0].name == path[i - 1][0].name == SILENCE)]
     if not path:
         return []
@@ -46,7 +44,7 @@ def decode(graph: Graph, evidence: Evidence, table: PhoneTable) -> list[Heard]:
     column_of = {**columns_of(table), SILENCE: PAUSE, UNWRITTEN: -1}
     names = [node.name for node in nodes]
     columns = [column_of[name] for name in names]
-    times, confidence = place_boundaries(names, columns, guesses, scores, evidence.boundary, table)
+    times, confidence = place_boundaries(names, columns, guesses, scores, evidence.transitions, table)
     edges = np.append(times, len(evidence))
     best = scores.max(axis=1)
     heard = []
@@ -57,7 +55,21 @@ def decode(graph: Graph, evidence: Evidence, table: PhoneTable) -> list[Heard]:
     return heard
 
 
+def _forgiving(scores: NDArray, table: PhoneTable) -> NDArray:
+    """For the search, a phone shares in the score of its whole class.
+
+    Singers bend vowels, and over a long note a small preference for another vowel would outweigh every consonant.
+    """
+    is_vowel = np.array([articulation(name, table).is_vowel for name in table])
+    scores = scores.copy()
+    for members, cost, handicap in ((is_vowel, _OTHER_VOWEL_COST, _VOWEL_HANDICAP), (~is_vowel, _OTHER_CONSONANT_COST, 0)):
+        columns = PAUSE + 1 + np.flatnonzero(members)
+        own = np.exp(scores[:, columns])
+        scores[:, columns] = np.log(own + np.exp(-cost) * own.sum(axis=1, keepdims=True)) - handicap
+    return scores
+
+
 def _scores(evidence: Evidence) -> NDArray:
-    """The phones' scores, softly floored so that no one frame decides, and a last column for unwritten singing."""
+    """The phones' scores, and a last column for unwritten singing."""
     unwritten = evidence.phones[:, PAUSE + 1 :].max(axis=1, keepdims=True) - _UNWRITTEN_FRAME_COST
-    return np.logaddexp(np.concatenate([evidence.phones, unwritten], axis=1), np.float32(_FLOOR))
+    return np.hstack([evidence.phones, unwritten])

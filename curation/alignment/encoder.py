@@ -1,4 +1,4 @@
-"""What the head listens to: two layers of Whisper's frozen encoder, and a fine-grained spectrum."""
+"""What the head listens to: two layers of Whisper's frozen encoder, a fine-grained spectrum, and how the pitch moves."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,13 +11,18 @@ from torch import Tensor
 from torch.nn import functional
 
 from annotations.errors import ModelError, cause_of
+from annotations.units import SAMPLE_RATE
 from curation.sound.audio import Floats, frame_levels, resample
 from curation.sound.mel import mel_bank, stft
 from curation.sound.models import best_device, model_folder
+from curation.sound.pitch import bridged, pitch_at
 
-FRAME_RATE = 100
+FRAME = SAMPLE_RATE // 100
+"""Samples in a frame of 10 ms."""
+
 CONTEXT_WIDTH = 1024
 SPECTRUM_BANDS = 64
+SPECTRUM_WIDTH = SPECTRUM_BANDS + 4
 
 _RATE, _HOP = 16_000, 160
 _LAYERS = (3, 6)
@@ -27,7 +32,7 @@ _WINDOW, _MARGIN = 1200, 60
 
 @dataclass(frozen=True)
 class Features:
-    """`spectrum` is (frames, 64), every 10 ms. `context` is (frames / 2, 1024), every 20 ms. Both are half floats."""
+    """Half floats: `spectrum` is (frames, 68), the last four from the pitch; `context` is (frames / 2, 1024)."""
 
     context: Tensor
     spectrum: Tensor
@@ -65,7 +70,7 @@ class Encoder:
         return whisper.to(best_device()).eval()
 
     @torch.no_grad()
-    def __call__(self, samples: Floats, rate: int) -> Features:
+    def __call__(self, samples: Floats, rate: int, pitch: Floats) -> Features:
         sound = resample(samples, rate, _RATE)
         sound = np.pad(sound, (0, -len(sound) % (2 * _HOP)))
         loud = np.percentile(frame_levels(sound, _HOP), 97)
@@ -77,9 +82,11 @@ class Encoder:
         for start in range(0, frames, step):
             first, end = max(0, start - _MARGIN), min(frames, start + step)
             window = levelled[first * _HOP : (end + _MARGIN) * _HOP]
-            kept = Features(self._listen(window), _log_power(window, 320, SPECTRUM_BANDS)).crop(start - first, end - first)
+            kept = Features(self._listen(window), _log_power(window, 320, SPECTRUM_BANDS)).crop(
+                start - first, end - first
+            )
             context[start // 2 : end // 2], spectrum[start:end] = kept.context, kept.spectrum
-        return Features(context, spectrum)
+        return Features(context, torch.cat([spectrum, _pitch_motion(pitch, frames)], dim=1))
 
     def _listen(self, window: Tensor) -> Tensor:
         """Whisper's own forward pass insists on 30 s, so its layers are called here."""
@@ -93,6 +100,15 @@ class Encoder:
             if number in _LAYERS:
                 kept.append(functional.layer_norm(hidden[0], hidden.shape[2:]))
         return torch.cat(kept, dim=1).cpu()
+
+
+def _pitch_motion(pitch: Floats, frames: int) -> Tensor:
+    """Whether each frame is voiced, and how far the pitch moves across it at three scales."""
+    curve = pitch_at(pitch, (np.arange(frames) + 0.5) * _HOP / _RATE)
+    line = bridged(curve)
+    padded = {lag: np.pad(line, lag, mode="edge") for lag in (1, 3, 8)}
+    moves = [np.log1p(np.minimum(np.abs(p[2 * lag :] - p[: -2 * lag]), 5) * 3 / lag**0.5) for lag, p in padded.items()]
+    return torch.from_numpy(np.stack([0.5 * ~np.isnan(curve), *moves], axis=1)).half()
 
 
 def _log_power(sound: Tensor, window: int, bands: int) -> Tensor:

@@ -12,6 +12,7 @@ free, or through the hub to any line at a cost: that is how lines are skipped an
 Costs are in nats, on the scale of one frame's log-probability.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -33,7 +34,9 @@ _PAUSE_IN_WORD_COST = 40.0
 _JUMP_COST = 25.0
 _UNWRITTEN_COST = 20.0
 _CONSONANT_FRAME_COST = 0.25
-_SHORTEST_PHONE, _SHORTEST_PAUSE, _SHORTEST_PAUSE_IN_WORD, _SHORTEST_UNWRITTEN = 2, 4, 12, 40
+_HURRY_COST = 8.0
+_VOWEL_FRAMES, _CONSONANT_FRAMES = 10, 4
+_SHORTEST_PAUSE, _SHORTEST_PAUSE_IN_WORD, _SHORTEST_UNWRITTEN = 4, 12, 40
 
 Exits = list[tuple[int, float]]
 """States from which the next node may be entered, each with the cost."""
@@ -50,7 +53,7 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class Graph:
-    """A node is a run of states, one for each frame of its shortest length. Edges are sorted by their source."""
+    """A node is a run of states, one for each of its first few frames. Edges are sorted by their source."""
 
     nodes: list[Node]
     entered_node: NDArray
@@ -63,8 +66,8 @@ class Graph:
 
 
 class _Builder:
-    def __init__(self, table: PhoneTable, *, pauses: bool) -> None:
-        self.table, self.pauses = table, pauses
+    def __init__(self, table: PhoneTable, *, pause_inside: bool = True) -> None:
+        self.table, self.pause_inside = table, pause_inside
         self.column_of = {**columns_of(table), SILENCE: PAUSE, UNWRITTEN: len(table) + 1}
         self.nodes: list[Node] = []
         self.entered_node, self.column = [-1], [PAUSE]  # State 0 is where every path starts.
@@ -83,9 +86,14 @@ class _Builder:
         self.edges.append((last, last, 0.0 if held else _CONSONANT_FRAME_COST))
         return last
 
+    def add_phone(self, node: Node, exits: Exits) -> int:
+        """A phone can be hurried through in two frames, at a cost that falls as it nears its usual length."""
+        usual = _VOWEL_FRAMES if articulation(node.name, self.table).is_vowel else _CONSONANT_FRAMES
+        last = self.add(node, exits, frames=usual)
+        self.edges += [(last - usual + n - 1, last, _HURRY_COST * math.log(usual / n)) for n in range(2, usual)]
+        return last
+
     def with_pause(self, exits: Exits, cost: float = _PAUSE_COST) -> Exits:
-        if not self.pauses:
-            return exits
         return [*exits, (self.add(Node(SILENCE), exits, frames=_SHORTEST_PAUSE, cost=cost), 0.0)]
 
     def add_line(self, index: int, line: Line, exits: Exits) -> Exits:
@@ -99,10 +107,12 @@ class _Builder:
 
     def add_reading(self, line: int, word: int, reading: Reading, exits: Exits) -> Exits:
         for position, name in enumerate(reading):
-            exits = [(self.add(Node(name, line, word, position == 0), exits, frames=_SHORTEST_PHONE), 0.0)]
-            if self.pauses and articulation(name, self.table).is_vowel:
+            exits = [(self.add_phone(Node(name, line, word, position == 0), exits), 0.0)]
+            if self.pause_inside and articulation(name, self.table).is_vowel:
                 # A singer may breathe in the middle of a vowel and take it up again.
-                pause = self.add(Node(SILENCE, line, word), exits, frames=_SHORTEST_PAUSE_IN_WORD, cost=_PAUSE_IN_WORD_COST)
+                pause = self.add(
+                    Node(SILENCE, line, word), exits, frames=_SHORTEST_PAUSE_IN_WORD, cost=_PAUSE_IN_WORD_COST
+                )
                 exits.append((self.add(Node(name, line, word), [(pause, 0.0)], frames=_SHORTEST_PAUSE_IN_WORD), 0.0))
                 if position < len(reading) - 1:
                     exits.append((pause, 0.0))
@@ -119,18 +129,29 @@ class _Builder:
         return Graph(self.nodes, *states, first_edge, edges[:, 1].astype(np.int64), edges[:, 2].copy(), final_cost, hub)
 
 
-def strict_graph(lines: Sequence[Line], table: PhoneTable, *, pauses: bool = True) -> Graph:
-    """Every line once, in the written order."""
-    builder = _Builder(table, pauses=pauses)
-    exits = builder.with_pause([(0, 0.0)], 0.0)
+def chain_graph(names: Sequence[str], table: PhoneTable) -> Graph:
+    """Just these phones and pauses."""
+    builder = _Builder(table)
+    state = 0
+    for name in names:
+        state = builder.add(Node(name), [(state, 0.0)], frames=1)
+    return builder.finish([(state, 0.0)], hub=-1)
+
+
+def strict_graph(
+    lines: Sequence[Line], table: PhoneTable, *, pause_inside: bool = True, pause_outside: bool = True
+) -> Graph:
+    """Every line once, in the written order. Pauses may be ruled out inside words, and outside lines."""
+    builder = _Builder(table, pause_inside=pause_inside)
+    exits = [(0, 0.0)]
     for index, line in enumerate(lines):
-        exits = builder.with_pause(builder.add_line(index, line, exits), 0.0)
-    return builder.finish(exits, hub=-1)
+        exits = builder.add_line(index, line, builder.with_pause(exits, 0.0) if pause_outside else exits)
+    return builder.finish(builder.with_pause(exits, 0.0) if pause_outside else exits, hub=-1)
 
 
 def free_graph(lines: Sequence[Line], table: PhoneTable) -> Graph:
     """Lines may be skipped or repeated, with unwritten singing between them."""
-    builder = _Builder(table, pauses=True)
+    builder = _Builder(table)
     exits = builder.with_pause([(0, 0.0)], 0.0)
     hub = builder.add(Node(SILENCE), exits, frames=2, cost=_JUMP_COST)
     unwritten = builder.add(Node(UNWRITTEN), [(hub, 0.0)], frames=_SHORTEST_UNWRITTEN, cost=_UNWRITTEN_COST)

@@ -12,8 +12,10 @@ from torch.nn import functional
 
 from annotations.ipa import FEATURE_COUNT, articulation_of, feature_vector
 from annotations.phones import PhoneTable
-from curation.alignment.encoder import CONTEXT_WIDTH, SPECTRUM_BANDS, Features
+from curation.alignment.encoder import CONTEXT_WIDTH, SPECTRUM_WIDTH, Features
+from curation.alignment.transitions import TRANSITION_CHANNELS
 from curation.sound.files import replacing
+from curation.sound.layers import neighbours
 from curation.sound.models import best_device
 
 SHIPPED_HEAD = Path(__file__).with_name("head.safetensors")
@@ -21,6 +23,8 @@ PAUSE = 0
 """The column of pauses among the scores. The phones of the table follow in its order."""
 
 _WIDTH, _EMBEDDING = 160, 64
+_OUTPUTS = [_EMBEDDING, 1, TRANSITION_CHANNELS]
+_FLOOR = -7.0
 _DILATIONS = (1, 2, 4, 8, 1, 2)
 _CHUNK, _MARGIN = 6000, 2 * sum(_DILATIONS)
 
@@ -35,18 +39,26 @@ def describe(inventory: Sequence[str]) -> Tensor:
     return torch.tensor([[1.0] + [0.0] * FEATURE_COUNT, *rows])
 
 
+def floored(log_probabilities: Tensor) -> Tensor:
+    """Kept softly above a floor, so that no one frame decides."""
+    return _FLOOR + functional.softplus(log_probabilities - _FLOOR)
+
+
 @dataclass(frozen=True)
 class Evidence:
-    """`phones` is (frames, columns) of log-probabilities. `boundary` is the logit of one at the start of each frame."""
+    """A row for each frame: the floored log-probability of each column's phone, the logit of a `boundary` at the
+    frame's start, and the `transitions` that say where a boundary of a known kind lies.
+    """
 
     phones: NDArray
     boundary: NDArray
+    transitions: NDArray
 
     def __len__(self) -> int:
         return len(self.boundary)
 
     def crop(self, start: int, end: int) -> "Evidence":
-        return Evidence(self.phones[start:end], self.boundary[start:end])
+        return Evidence(self.phones[start:end], self.boundary[start:end], self.transitions[start:end])
 
 
 class _Block(nn.Module):
@@ -57,13 +69,7 @@ class _Block(nn.Module):
         self.mix = nn.Linear(3 * _WIDTH, _WIDTH)
 
     def forward(self, hidden: Tensor) -> Tensor:
-        return hidden + self.mix(_neighbours(functional.gelu(self.norm(hidden)), self.dilation))
-
-
-def _neighbours(hidden: Tensor, distance: int) -> Tensor:
-    """Each frame beside the one before and after it: on a CPU, one matrix product beats a convolution."""
-    padded = functional.pad(hidden, (0, 0, distance, distance))
-    return torch.cat([padded[:, : -2 * distance], hidden, padded[:, 2 * distance :]], dim=2)
+        return hidden + self.mix(neighbours(functional.gelu(self.norm(hidden)), self.dilation))
 
 
 class Head(nn.Module):
@@ -72,32 +78,31 @@ class Head(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.context = nn.Linear(CONTEXT_WIDTH, _WIDTH)
-        self.spectrum = nn.Linear(3 * SPECTRUM_BANDS, _WIDTH)
+        self.spectrum = nn.Linear(3 * SPECTRUM_WIDTH, _WIDTH)
         self.blocks = nn.Sequential(*map(_Block, _DILATIONS))
-        self.out = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, _EMBEDDING + 1))
+        self.out = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, sum(_OUTPUTS)))
         self.phone = nn.Linear(FEATURE_COUNT + 1, _EMBEDDING)
         self.phone_detail = nn.Sequential(nn.Linear(FEATURE_COUNT + 1, 96), nn.GELU(), nn.Linear(96, _EMBEDDING))
 
-    def forward(self, context: Tensor, spectrum: Tensor, described: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits of the phones (batch, frames, columns) and of a boundary (batch, frames)."""
-        hidden = self.context(context).repeat_interleave(2, dim=1) + self.spectrum(_neighbours(3 * spectrum, 1))
-        frames = self.out(self.blocks(hidden))
+    def forward(self, context: Tensor, spectrum: Tensor, described: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """For a batch, the logits of the phones, of a boundary, and of each transition channel."""
+        hidden = self.context(context).repeat_interleave(2, dim=1) + self.spectrum(neighbours(3 * spectrum, 1))
+        frames, boundary, transitions = self.out(self.blocks(hidden)).split(_OUTPUTS, dim=2)
         phones = self.phone(described) + self.phone_detail(described)
-        return frames[..., 1:] @ phones.T, frames[..., 0]
+        return frames @ phones.T, boundary[..., 0], transitions
 
     @torch.no_grad()
     def listen(self, features: Features, table: PhoneTable) -> Evidence:
         device = self.context.weight.device
         described = describe(list(table.values())).to(device)
-        phones, boundaries = [], []
+        chunks = []
         for start in range(0, len(features), _CHUNK):
             first = max(0, start - _MARGIN)
             chunk = features.crop(first, start + _CHUNK + _MARGIN)
             inputs = (tensor[None].to(device, torch.float) for tensor in (chunk.context, chunk.spectrum))
-            phone, boundary = (logits[0, start - first :][:_CHUNK].cpu() for logits in self(*inputs, described))
-            phones.append(phone.log_softmax(dim=1))
-            boundaries.append(boundary)
-        return Evidence(torch.cat(phones).numpy(), torch.cat(boundaries).numpy())
+            chunks.append([logits[0, start - first :][:_CHUNK].cpu() for logits in self(*inputs, described)])
+        phones, boundary, transitions = map(torch.cat, zip(*chunks, strict=True))
+        return Evidence(floored(phones.log_softmax(dim=1)).numpy(), boundary.numpy(), transitions.numpy())
 
     def save(self, path: Path) -> None:
         with replacing(path) as temporary:

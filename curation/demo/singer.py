@@ -138,7 +138,9 @@ def _gestures(sound: Articulation, near: Quality, seconds: float) -> list[tuple[
 
 
 def _render(tracks: NDArray, pitch: Floats, singer: Singer, random: np.random.Generator) -> Floats:
-    f1, f2, f3, voice, breath, friction, noise_hz, octaves, nasal, muffled = torch.from_numpy(tracks.T[..., None]).float()
+    f1, f2, f3, voice, breath, friction, noise_hz, octaves, nasal, muffled = torch.from_numpy(
+        tracks.T[..., None]
+    ).float()
     hz = torch.linspace(1, MEL_RATE / 2, _WINDOW // 2 + 1)
 
     def resonance(centre: torch.Tensor | float, width: torch.Tensor | float) -> torch.Tensor:

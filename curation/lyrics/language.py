@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotations.errors import InputError
@@ -13,14 +13,18 @@ from curation.lyrics.devanagari import read_devanagari
 
 @dataclass(frozen=True)
 class Language:
-    """Words are looked up in `dictionary`. With none, they are read as Hindi."""
+    """Words are looked up in `dictionary`. With none, they are read as Hindi. A `chosen` reading overrides both."""
 
     name: str
     phones: PhoneTable
     dictionary: Mapping[str, list[Reading]] | None = None
+    chosen: Mapping[str, Reading] = field(default_factory=dict)
 
     def readings(self, word: str) -> list[Reading]:
         """The likeliest first. Empty if the word is unknown."""
+        return [self.chosen[word]] if word in self.chosen else self.all_readings(word)
+
+    def all_readings(self, word: str) -> list[Reading]:
         return read_devanagari(word) if self.dictionary is None else self.dictionary.get(_fold(word), [])
 
 

@@ -15,6 +15,12 @@ PRAGMA user_version = {FORMAT_VERSION};
 PRAGMA journal_mode = WAL;
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE languages (digest TEXT PRIMARY KEY, name TEXT NOT NULL, phones TEXT NOT NULL, dictionary TEXT NOT NULL);
+CREATE TABLE pronunciations (
+    language TEXT NOT NULL REFERENCES languages,
+    word TEXT NOT NULL,
+    phones TEXT NOT NULL,
+    PRIMARY KEY (language, word)
+);
 CREATE TABLE songs (
     number INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
@@ -42,7 +48,7 @@ CREATE TABLE revisions (
     id INTEGER PRIMARY KEY,
     change INTEGER NOT NULL REFERENCES changes,
     segment TEXT NOT NULL,
-    body TEXT NOT NULL
+    body TEXT -- NULL where the change merged the segment away.
 );
 CREATE INDEX revisions_by_segment ON revisions (segment, id);
 CREATE INDEX revisions_by_change ON revisions (change);
@@ -55,8 +61,12 @@ CREATE TABLE segments (
     length INTEGER NOT NULL,
     status TEXT NOT NULL,
     text TEXT NOT NULL,
-    opened REAL
+    phones TEXT NOT NULL,
+    confidence REAL NOT NULL,
+    untouched INTEGER NOT NULL,
+    author TEXT NOT NULL
 );
+CREATE TABLE viewers (author TEXT PRIMARY KEY, segment TEXT NOT NULL, time REAL NOT NULL);
 CREATE INDEX segments_by_song ON segments (song, start);
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY,

@@ -1,15 +1,19 @@
 """A project: a folder that can be copied or zipped."""
 
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from annotations.edits import Edit, apply
 from annotations.errors import InputError
 from annotations.song import Song
 from curation.project.database import Database
-from curation.project.history import History, Stored, require_current
+from curation.project.history import History
+from curation.project.overview import Overview
 from curation.project.songs import Record, Songs
+from curation.settings import SHORTEST_NOTE
+from curation.sound.audio import read_span
+from curation.vocal import Vocal
 
 _DATABASE = "project.sqlite"
 
@@ -27,6 +31,7 @@ class Project:
         self.database = Database(self.path / _DATABASE)
         self.songs = Songs(self.database)
         self.history = History(self.database)
+        self.overview = Overview(self.database)
 
     @staticmethod
     def exists(path: Path) -> bool:
@@ -44,9 +49,18 @@ class Project:
         """Mono FLAC at 44.1 kHz. A mix has none until it is separated."""
         return self.path / "vocals" / f"{digest}.flac"
 
+    def vocal(self, record: Record) -> Vocal:
+        return Vocal(record.digest, partial(read_span, self.vocal_path(record.digest)), self.cache)
+
     @property
     def cache(self) -> Path:
+        """It can be deleted at any time."""
         return self.path / "cache"
+
+    @property
+    def head_path(self) -> Path:
+        """The aligner's head, once it has learned from this project."""
+        return self.path / "aligner" / "head.safetensors"
 
     @property
     def corpus(self) -> Path:
@@ -60,13 +74,23 @@ class Project:
 
     def song(self, record: Record) -> Song:
         """The song with its segments."""
-        return replace(record.song, segments=tuple(stored.segment for stored in self.history.of_song(record.song.number)))
+        return replace(
+            record.song, segments=tuple(stored.segment for stored in self.history.of_song(record.song.number))
+        )
 
-    def edit(self, segment_id: str, edit: Edit, *, based_on: int, author: str, intent: str | None = None) -> Stored:
-        """Apply and store a person's edit of revision `based_on`. Repeating an `intent` does nothing."""
-        stored = self.history.get(segment_id)
-        if intent and (answer := self.history.answered(intent)):
-            return answer
-        require_current(stored, based_on)
-        table = self.songs.phone_table(self.songs.get(stored.song))
-        return self.history.revise(apply(edit, stored.segment, table), based_on=based_on, author=author, intent=intent)
+    @property
+    def shortest_note(self) -> float:
+        return float(self.setting("shortest_note") or SHORTEST_NOTE)
+
+    @shortest_note.setter
+    def shortest_note(self, seconds: float) -> None:
+        self.set_setting("shortest_note", seconds)
+
+    def setting(self, name: str) -> str | None:
+        with self.database.reading() as connection:
+            row = connection.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+        return row["value"] if row else None
+
+    def set_setting(self, name: str, value: object) -> None:
+        with self.database.writing() as connection:
+            connection.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, str(value)))

@@ -2,20 +2,25 @@
 
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal
 
 import msgspec
 
 from annotations.errors import ConflictError, EditError, InputError
-from annotations.segment import Segment, Status
+from annotations.segment import Segment, segment_id, song_number_of
 from annotations.tiers import text_of
 from curation.project.database import Database
 
 MACHINE = "machine"
 """The author of drafts."""
 
+Change = Mapping[str, Segment | None]
+"""The new state of each segment, by id: None for one that is merged away. The first is the one to show."""
+
+_OPEN_SECONDS = 30
 _decode = msgspec.json.Decoder(Segment).decode
 
 
@@ -23,100 +28,134 @@ _decode = msgspec.json.Decoder(Segment).decode
 class Stored:
     segment: Segment
     revision: int
-    song: int
 
 
 @dataclass(frozen=True)
-class Listed:
-    """A segment as a list shows it, without its labels."""
-
-    id: str
-    song: int
-    song_name: str
-    length: int
-    status: Status
-    text: str
+class Revision(Stored):
+    author: str
+    time: float
+    kind: str
 
 
 class History:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def get(self, segment_id: str) -> Stored:
+    def get(self, name: str) -> Stored:
         with self._database.reading() as connection:
-            return _get(connection, segment_id)
+            return _get(connection, name)
+
+    def find(self, name: str) -> Stored | None:
+        with self._database.reading() as connection:
+            return _find(connection, name)
+
+    def at(self, revision: int) -> Segment:
+        with self._database.reading() as connection:
+            return _decode(connection.execute("SELECT body FROM revisions WHERE id = ?", (revision,)).fetchone()[0])
 
     def of_song(self, song: int) -> list[Stored]:
         with self._database.reading() as connection:
-            rows = connection.execute(f"{_CURRENT} WHERE song = ? ORDER BY start", (song,)).fetchall()
-        return [_stored(row) for row in rows]
+            return list(map(_stored, connection.execute(f"{_CURRENT} WHERE song = ? ORDER BY start", (song,))))
 
-    def listing(self) -> list[Listed]:
-        """Every segment with singing in it, in song order."""
+    def neighbours(self, segment: Segment) -> tuple[Stored | None, Stored | None]:
+        """The segments before and after this one."""
+        song = song_number_of(segment.id)
+        with self._database.reading() as connection:
+            before = connection.execute(f"{_CURRENT} WHERE song = ? AND start + length = ?", (song, segment.start))
+            after = connection.execute(f"{_CURRENT} WHERE song = ? AND start = ?", (song, segment.end))
+            return next(map(_stored, before), None), next(map(_stored, after), None)
+
+    def revisions(self, name: str) -> list[Revision]:
+        """Every state that the segment has had, the oldest first."""
         with self._database.reading() as connection:
             rows = connection.execute(
-                "SELECT id, song, name, segments.length, status, text FROM segments JOIN songs ON number = song"
-                " WHERE NOT removed AND (text != '' OR status != 'excluded') ORDER BY song, start"
-            ).fetchall()
-        return [Listed(row[0], row[1], row[2], row[3], Status(row[4]), row[5]) for row in rows]
+                "SELECT body, revisions.id, author, time, kind FROM revisions JOIN changes ON changes.id = change"
+                " WHERE segment = ? AND body IS NOT NULL ORDER BY revisions.id",
+                (name,),
+            )
+            return [Revision(_decode(body), *rest) for body, *rest in rows]
+
+    def unused_id(self, song: int) -> str:
+        with self._database.reading() as connection:
+            span = segment_id(song, 0), segment_id(song, 999_999)
+            last = connection.execute(
+                "SELECT max(segment) FROM revisions WHERE segment BETWEEN ? AND ?", span
+            ).fetchone()
+        return segment_id(song, int(last[0][4:]) + 1)
 
     def answered(self, intent: str) -> Stored | None:
         """If this intent was carried out before, its segment as it stands now."""
         with self._database.reading() as connection:
             return _answered(connection, intent)
 
-    def revise(self, segment: Segment, *, based_on: int, author: str, intent: str | None = None) -> Stored:
-        """Store `segment`, unless it has changed since revision `based_on`. Repeating an intent does nothing."""
+    def revise(self, change: Change, *, based_on: Mapping[str, int], author: str, intent: str | None = None) -> Stored:
+        """Store the change, unless a segment of it is no longer at its revision in `based_on`, where a new one has none.
+
+        Repeating an intent does nothing.
+        """
         with self._database.writing() as connection:
             if intent and (answer := _answered(connection, intent)):
                 return answer
-            current = _get(connection, segment.id)
-            require_current(current, based_on)
-            append(connection, current.song, [segment], author, intent=intent)
-            return _get(connection, segment.id)
+            for name in change:
+                require_revision(_revision(connection, name), based_on.get(name))
+            return _shown(connection, append(connection, change, author, intent=intent))
+
+    def redraft(self, segment: Segment, *, based_on: int) -> bool:
+        """Store the machine's better draft. It is dropped if the segment has changed, or someone has it open."""
+        with self._database.writing() as connection:
+            viewers = "SELECT 1 FROM viewers WHERE segment = ? AND time > ?"
+            is_open = connection.execute(viewers, (segment.id, time.time() - _OPEN_SECONDS)).fetchone()
+            if is_open or _revision(connection, segment.id) != based_on:
+                return False
+            append(connection, {segment.id: segment}, MACHINE)
+            return True
+
+    def keep_open(self, name: str, author: str) -> None:
+        """An editor says this every few seconds, to keep the machine off the segment."""
+        with self._database.writing() as connection:
+            connection.execute("INSERT OR REPLACE INTO viewers VALUES (?, ?, ?)", (author, name, time.time()))
 
     def revert(self, kind: Literal["undo", "redo"], *, author: str, intent: str | None = None) -> Stored:
-        """Take back the author's last change, or last undo, unless someone else has changed its segments since."""
+        """Take back the author's last change, or last undo, unless another person has changed its segments since."""
         with self._database.writing() as connection:
             if intent and (answer := _answered(connection, intent)):
                 return answer
-            change = connection.execute(_LAST[kind], {"author": author}).fetchone()[0]
-            if change is None:
+            last = connection.execute(_LAST[kind], {"author": author}).fetchone()[0]
+            if last is None:
                 raise EditError(f"there is nothing to {kind}")
-            rows = connection.execute("SELECT id, segment FROM revisions WHERE change = ?", (change,)).fetchall()
-            earlier = [_before(connection, row["segment"], row["id"], author) for row in rows]
-            connection.execute("UPDATE changes SET reverted = 1 WHERE id = ?", (change,))
-            append(connection, _get(connection, earlier[0].id).song, earlier, author, intent=intent, kind=kind)
-            return _get(connection, earlier[0].id)
+            rows = connection.execute("SELECT segment, id FROM revisions WHERE change = ? ORDER BY id", (last,))
+            earlier = {name: _before(connection, name, revision, author) for name, revision in rows.fetchall()}
+            connection.execute("UPDATE changes SET reverted = 1 WHERE id = ?", (last,))
+            return _shown(connection, append(connection, earlier, author, intent=intent, kind=kind))
 
 
-def require_current(stored: Stored, revision: int) -> None:
-    if stored.revision != revision:
-        raise ConflictError("this segment was changed elsewhere, so your change was not made; it is shown as it is now")
+def require_revision(current: int | None, expected: int | None) -> None:
+    if current != expected:
+        raise ConflictError("this segment was changed elsewhere, so your change was not made")
 
 
 def append(
-    connection: sqlite3.Connection, song: int, segments: Sequence[Segment], author: str, *, intent: str | None = None,
-    kind: str = "edit",
-) -> None:  # fmt: skip
-    """Record one change, with a revision of each segment, inside the caller's transaction."""
-    change = connection.execute(
-        "INSERT INTO changes (intent, author, time, kind) VALUES (?, ?, ?, ?)", (intent, author, time.time(), kind)
+    connection: sqlite3.Connection, change: Change, author: str, *, intent: str | None = None, kind: str = "edit"
+) -> int:
+    """Record one change inside the caller's transaction, and return its number."""
+    values = intent, author, time.time(), kind
+    number = connection.execute(
+        "INSERT INTO changes (intent, author, time, kind) VALUES (?, ?, ?, ?)", values
     ).lastrowid
-    for segment in segments:
+    for name, segment in change.items():
+        values_ = number, name, segment and msgspec.json.encode(segment).decode()
         revision = connection.execute(
-            "INSERT INTO revisions (change, segment, body) VALUES (?, ?, ?)",
-            (change, segment.id, msgspec.json.encode(segment).decode()),
+            "INSERT INTO revisions (change, segment, body) VALUES (?, ?, ?)", values_
         ).lastrowid
-        connection.execute(
-            "INSERT INTO segments (id, song, revision, start, length, status, text) VALUES (?, ?, ?, ?, ?, ?, ?)"
-            " ON CONFLICT (id) DO UPDATE SET (revision, start, length, status, text) ="
-            " (excluded.revision, excluded.start, excluded.length, excluded.status, excluded.text)",
-            (segment.id, song, revision, segment.start, segment.end - segment.start, segment.status, text_of(segment)),
-        )
+        connection.execute("DELETE FROM segments WHERE id = ?", (name,))
+        if segment is not None:
+            row = name, song_number_of(name), revision, *_summary(segment), author
+            connection.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    assert number is not None
+    return number
 
 
-_CURRENT = "SELECT body, revision, song FROM segments JOIN revisions ON revisions.id = revision"
+_CURRENT = "SELECT body, revision FROM segments JOIN revisions ON revisions.id = revision"
 _LAST = {
     "undo": "SELECT max(id) FROM changes WHERE author = :author AND kind != 'undo' AND NOT reverted",
     "redo": "SELECT max(id) FROM changes WHERE author = :author AND kind = 'undo' AND NOT reverted"
@@ -124,35 +163,51 @@ _LAST = {
 }
 
 
+def _summary(segment: Segment) -> tuple[int, int, str, str, str, float, bool]:
+    sureness = [1.0 if phone.by_person else phone.confidence for phone in segment.phones]
+    sureness += [1.0 if note.by_person else note.confidence for note in segment.notes]
+    phones = " ".join(sorted({phone.name for phone in segment.phones}))
+    length = segment.end - segment.start
+    return segment.start, length, segment.status, text_of(segment), phones, fmean(sureness or [0]), segment.untouched
+
+
 def _stored(row: sqlite3.Row) -> Stored:
-    return Stored(_decode(row["body"]), row["revision"], row["song"])
+    return Stored(_decode(row["body"]), row["revision"])
 
 
-def _get(connection: sqlite3.Connection, segment_id: str) -> Stored:
-    row = connection.execute(f"{_CURRENT} WHERE segments.id = ?", (segment_id,)).fetchone()
-    if row is None:
-        raise InputError(f"the project has no segment {segment_id}")
-    return _stored(row)
+def _find(connection: sqlite3.Connection, name: str) -> Stored | None:
+    return next(map(_stored, connection.execute(f"{_CURRENT} WHERE segments.id = ?", (name,))), None)
+
+
+def _get(connection: sqlite3.Connection, name: str) -> Stored:
+    if (stored := _find(connection, name)) is None:
+        raise InputError(f"the project has no segment {name}")
+    return stored
+
+
+def _revision(connection: sqlite3.Connection, name: str) -> int | None:
+    row = connection.execute("SELECT revision FROM segments WHERE id = ?", (name,)).fetchone()
+    return row["revision"] if row else None
+
+
+def _shown(connection: sqlite3.Connection, change: int) -> Stored:
+    first = "SELECT segment FROM revisions WHERE change = ? AND body IS NOT NULL ORDER BY id"
+    return _get(connection, connection.execute(first, (change,)).fetchone()["segment"])
 
 
 def _answered(connection: sqlite3.Connection, intent: str) -> Stored | None:
-    row = connection.execute(
-        "SELECT segment FROM revisions JOIN changes ON changes.id = change WHERE intent = ?", (intent,)
-    ).fetchone()
-    return _get(connection, row["segment"]) if row else None
+    row = connection.execute("SELECT id FROM changes WHERE intent = ?", (intent,)).fetchone()
+    return _shown(connection, row["id"]) if row else None
 
 
-def _before(connection: sqlite3.Connection, segment_id: str, revision: int, author: str) -> Segment:
+def _before(connection: sqlite3.Connection, name: str, revision: int, author: str) -> Segment | None:
     other = connection.execute(
         "SELECT author FROM revisions JOIN changes ON changes.id = change"
-        " WHERE segment = ? AND revisions.id > ? AND author != ?",
-        (segment_id, revision, author),
+        " WHERE segment = ? AND revisions.id > ? AND author NOT IN (?, ?)",
+        (name, revision, author, MACHINE),
     ).fetchone()
     if other:
-        raise ConflictError(f"{other['author']} has changed segment {segment_id} since, so it was left as it is")
-    row = connection.execute(
-        "SELECT body FROM revisions WHERE segment = ? AND id < ? ORDER BY id DESC LIMIT 1", (segment_id, revision)
-    ).fetchone()
-    if row is None:
-        raise EditError("a segment's first draft cannot be undone")
-    return _decode(row["body"])
+        raise ConflictError(f"{other['author']} has changed segment {name} since, so it was left as it is")
+    earlier = "SELECT body FROM revisions WHERE segment = ? AND id < ? ORDER BY id DESC LIMIT 1"
+    row = connection.execute(earlier, (name, revision)).fetchone()
+    return _decode(row["body"]) if row and row["body"] else None

@@ -3,6 +3,7 @@
 import hashlib
 import sqlite3
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 
 import msgspec
@@ -80,7 +81,7 @@ class Songs:
                 connection.execute(
                     "UPDATE songs SET tuning = ?, tonic = ? WHERE number = ?", (song.tuning, song.tonic, song.number)
                 )
-                append(connection, song.number, song.segments, MACHINE)
+                append(connection, {segment.id: segment for segment in song.segments}, MACHINE)
 
     def set_splits(self, splits: dict[int, str]) -> None:
         with self._database.writing() as connection:
@@ -94,8 +95,22 @@ class Songs:
     def language(self, record: Record) -> Language:
         with self._database.reading() as connection:
             row = connection.execute("SELECT * FROM languages WHERE digest = ?", (record.language,)).fetchone()
-        dictionary = msgspec.json.decode(row["dictionary"], type=dict[str, list[Reading]] | None)
-        return Language(row["name"], self.phone_table(record), dictionary)
+            chosen = connection.execute(
+                "SELECT word, phones FROM pronunciations WHERE language = ?", (record.language,)
+            )
+            own = {word: tuple(phones.split()) for word, phones in chosen}
+        return Language(row["name"], self.phone_table(record), _dictionary(row["dictionary"]), own)
+
+    def remember(self, record: Record, word: str, reading: Reading) -> None:
+        """From now on the word is drafted with this reading, in every song of that language."""
+        with self._database.writing() as connection:
+            row = record.language, word, " ".join(reading)
+            connection.execute("INSERT OR REPLACE INTO pronunciations VALUES (?, ?, ?)", row)
+
+
+@lru_cache(maxsize=2)
+def _dictionary(stored: str) -> dict[str, list[Reading]] | None:
+    return msgspec.json.decode(stored, type=dict[str, list[Reading]] | None)
 
 
 def language_key(language: Language) -> str:

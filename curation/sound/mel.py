@@ -26,7 +26,9 @@ def mel_bank(rate: int = MEL_RATE, window: int = MEL_WINDOW, bands: int = MEL_BA
 def stft(samples: Tensor, window: int = MEL_WINDOW, hop: int = MEL_HOP) -> Tensor:
     """Shaped (samples // hop, bins). Frame i is centred on the middle of hop i."""
     margin = (window - hop) // 2
-    padded = torch.nn.functional.pad(samples[None], (margin, margin), "reflect" if len(samples) > margin else "constant")
+    padded = torch.nn.functional.pad(
+        samples[None], (margin, margin), "reflect" if len(samples) > margin else "constant"
+    )
     return torch.fft.rfft(padded[0].unfold(0, window, hop) * torch.hann_window(window))
 
 

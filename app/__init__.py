@@ -1,0 +1,1 @@
+"""What people touch: the pages, the editor, background jobs and both command lines."""

@@ -1,0 +1,89 @@
+"""The project's aligner learns from approved segments, and redoes the drafts that nobody has touched."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from annotations.errors import EditError, InputError
+from annotations.segment import Status
+from annotations.tiers import Span, phone_tier
+from annotations.units import seconds_to_samples
+from curation.alignment.adaptation import MOST_MINUTES, Verdict, learn
+from curation.alignment.encoder import FRAME
+from curation.alignment.examples import Example
+from curation.alignment.head import load_head
+from curation.drafting import Drafter
+from curation.project.effort import FEWEST_TO_LEARN, note_learned
+from curation.project.folder import Project
+from curation.project.overview import Filter, Listed
+from curation.settings import Models
+from curation.sound.progress import Progress, part_of, silent
+
+_HELD_ASIDE_EVERY = 5
+
+
+@dataclass(frozen=True)
+class Improvement:
+    approved: int
+    verdict: Verdict
+    redrafted: int
+
+    def __str__(self) -> str:
+        figures = f"{self.verdict.before:.0%} → {self.verdict.after:.0%} of held-aside boundaries over 20 ms off"
+        if not self.verdict.kept:
+            return f"learning from {self.approved} approved segments did worse ({figures}), so the aligner is unchanged"
+        return f"learned from {self.approved} approved segments ({figures}) and improved {self.redrafted} drafts"
+
+
+def improve(project: Project, *, models: Models, progress: Progress = silent) -> Improvement:
+    approved = project.overview.listing(Filter(status=Status.APPROVED, order="recent"))
+    if len(approved) < FEWEST_TO_LEARN:
+        raise InputError(f"{project.path}: the aligner learns once {FEWEST_TO_LEARN} segments are approved")
+    note_learned(project, len(approved))
+    drafter = Drafter(project, models)
+    examples = list(_examples(drafter, approved))[::-1]
+    # Counted from the first approval, a segment stays on its side, and the last head has not learned from it either.
+    skipped = len(approved) - len(examples)
+    aside = [(skipped + index) % _HELD_ASIDE_EVERY == 1 for index in range(len(examples))]
+    lessons, held_aside = ([e for e, own in zip(examples, aside, strict=True) if own is side] for side in (False, True))
+    head, verdict = learn(load_head(), drafter.head, lessons, held_aside, part_of(progress, 0, 0.6))
+    if not verdict.kept:
+        return Improvement(len(approved), verdict, 0)
+    head.save(project.head_path)
+    return Improvement(len(approved), verdict, redraft(drafter, part_of(progress, 0.6, 1)))
+
+
+def redraft(drafter: Drafter, progress: Progress = silent, *, notes_only: bool = False) -> int:
+    """Label every untouched draft afresh, and count those that changed."""
+    project, changed = drafter.project, 0
+    drafts = list(enumerate(project.overview.listing(Filter(untouched=True))))
+    for number, group in groupby(drafts, key=lambda draft: draft[1].song):
+        record = project.songs.get(number)
+        language = project.songs.language(record)
+        for index, listed in group:
+            progress(index / len(drafts), "improving the drafts")
+            stored = project.history.find(listed.id)
+            if stored is None or not stored.segment.untouched or not stored.segment.syllables:
+                continue
+            try:
+                if notes_only:
+                    segment = drafter.renoted(record, stored.segment, language.phones)
+                else:
+                    segment = drafter.redrafted(record, stored.segment, language)
+            except EditError:
+                continue  # Its words no longer fit, as after a new pronunciation; the old draft stands.
+            changed += segment != stored.segment and project.history.redraft(segment, based_on=stored.revision)
+    return changed
+
+
+def _examples(drafter: Drafter, approved: list[Listed]) -> Iterator[Example]:
+    room = seconds_to_samples(60 * MOST_MINUTES)
+    for count, listed in enumerate(approved):
+        room -= listed.length
+        if room < 0 and count > _HELD_ASIDE_EVERY:
+            return
+        record = drafter.project.songs.get(listed.song)
+        segment = drafter.project.history.at(listed.revision)
+        features, first = drafter.features(record, segment)
+        phones = [Span(a - first * FRAME, b - first * FRAME, phone.name) for a, b, phone in phone_tier(segment)]
+        yield Example(features, phones, drafter.project.songs.phone_table(record))

@@ -1,0 +1,83 @@
+"""Lists and totals of a project's segments, read without loading their labels."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import Struct
+
+from annotations.segment import Status
+from annotations.units import samples_to_seconds
+from curation.project.database import Database
+
+Order = Literal["song", "doubt", "recent"]
+
+
+class Filter(Struct, frozen=True):
+    """What is left empty lets every segment through. `open` keeps the drafts and the flagged."""
+
+    order: Order = "song"
+    status: Status | None = None
+    open: bool = False
+    untouched: bool = False
+    song: int | None = None
+    author: str = ""
+    phone: str = ""
+    word: str = ""
+
+
+@dataclass(frozen=True)
+class Listed:
+    """`author` made the last change."""
+
+    id: str
+    song: int
+    song_name: str
+    revision: int
+    start: int
+    length: int
+    status: str
+    text: str
+    phones: str
+    confidence: float
+    author: str
+
+
+_ORDERS = {"song": "song, start", "doubt": "confidence, id", "recent": "revision DESC"}
+# A stretch with no singing in it is not work.
+_SUNG = "FROM segments JOIN songs ON number = song WHERE NOT removed AND (text != '' OR status != 'excluded')"
+
+
+class Overview:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def listing(self, wanted: Filter | None = None, *, limit: int = -1) -> list[Listed]:
+        wanted = wanted or Filter()
+        with self._database.reading() as connection:
+            rows = connection.execute(
+                "SELECT id, song, name, revision, start, segments.length, status, text, phones, confidence, author"
+                f" {_SUNG} AND (:status IS NULL OR status = :status) AND (:song IS NULL OR song = :song)"
+                " AND (NOT :open OR status IN ('draft', 'flagged')) AND (NOT :untouched OR untouched)"
+                " AND :author IN ('', author) AND (:phone = '' OR instr(' ' || phones || ' ', ' ' || :phone || ' '))"
+                " AND (:word = '' OR instr(' ' || text || ' ', ' ' || :word || ' '))"
+                f" ORDER BY {_ORDERS[wanted.order]} LIMIT :limit",
+                {name: getattr(wanted, name) for name in wanted.__struct_fields__} | {"limit": limit},
+            )
+            return [Listed(*row) for row in rows]
+
+    def strip(self, song: int) -> list[tuple[str, int, int, str]]:
+        """The id, start, end and status of every segment of a song."""
+        with self._database.reading() as connection:
+            query = "SELECT id, start, start + length, status FROM segments WHERE song = ? ORDER BY start"
+            return [tuple(row) for row in connection.execute(query, (song,))]
+
+    def totals(self) -> dict[Status, tuple[int, float]]:
+        """For each status, the number of segments and their minutes."""
+        with self._database.reading() as connection:
+            rows = connection.execute(f"SELECT status, count(*), sum(segments.length) {_SUNG} GROUP BY status")
+            found = {status: (count, samples_to_seconds(length) / 60) for status, count, length in rows}
+        return {status: found.get(status, (0, 0.0)) for status in Status}
+
+    def authors(self) -> list[str]:
+        with self._database.reading() as connection:
+            return [row[0] for row in connection.execute("SELECT DISTINCT author FROM segments ORDER BY author")]

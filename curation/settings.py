@@ -1,0 +1,28 @@
+"""The choices that the command line and the browser both offer. Importing this loads nothing heavy."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+SHORTEST_NOTE = 0.12
+"""Seconds. A shorter turn of pitch on one vowel is an ornament, not a note."""
+
+SHORTEST_NOTE_RANGE = 0.04, 0.5
+
+
+class Backend(StrEnum):
+    HYBRID = "hybrid"
+    MFA = "mfa"
+
+
+class Format(StrEnum):
+    OPENCPOP = "opencpop"
+    TEXTGRID = "textgrid"
+
+
+@dataclass(frozen=True)
+class Models:
+    """Each is a name on Hugging Face or a folder. `mfa` is an acoustic model; with none, MFA trains its own."""
+
+    whisper: str = "openai/whisper-base"
+    demucs: str = "adefossez/HTDemucs"
+    mfa: str | None = None

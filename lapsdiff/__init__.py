@@ -1,0 +1,1 @@
+"""From a corpus to a voice: features, model, trainer and sampler."""

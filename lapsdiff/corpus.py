@@ -1,0 +1,46 @@
+"""Reading an Opencpop-format folder."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from annotations.errors import InputError
+from annotations.formats.opencpop import SideFile, read_scores, read_side_file
+from annotations.score import Score
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """`digest` changes with any label or sound that training uses."""
+
+    wavs: Path
+    train: list[Score]
+    valid: list[Score]
+    side_file: SideFile
+    digest: str
+
+    def wav(self, score: Score) -> Path:
+        return self.wavs / f"{score.id}.wav"
+
+
+def read_corpus(path: Path) -> Corpus:
+    """With no ``train.txt``, every line of ``transcriptions.txt`` that no other split holds is trained on."""
+    folder = path / "segments" if (path / "segments").is_dir() else path
+
+    def scores(name: str) -> list[Score]:
+        return read_scores(folder / f"{name}.txt") if (folder / f"{name}.txt").is_file() else []
+
+    train, valid = scores("train"), scores("valid")
+    if not train:
+        held_out = {score.id for score in valid + scores("test")}
+        train = [score for score in scores("transcriptions") if score.id not in held_out]
+    if not train:
+        raise InputError(f"{path}: not an Opencpop corpus; it has no lines in segments/train.txt or transcriptions.txt")
+    side_file = read_side_file(folder)
+    fixes = {name: facts.pitch_fixes for name, facts in side_file.segments.items() if facts.pitch_fixes}
+    digest = hashlib.sha256(msgspec.json.encode([train, valid, fixes]))
+    for score in train + valid:
+        digest.update((folder / "wavs" / f"{score.id}.wav").read_bytes())
+    return Corpus(folder / "wavs", train, valid, side_file, digest.hexdigest())

@@ -1,0 +1,1 @@
+"""The DiffSinger base model, with F0 predicted from the score."""
