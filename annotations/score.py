@@ -1,6 +1,9 @@
 """A score: what a voice is trained on and asked to sing."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from annotations.segment import Phone, Segment
 from annotations.tiers import part_tier, spans_of_notes, spans_of_phones, text_of
@@ -27,6 +30,10 @@ class Score(Struct, frozen=True):
     @property
     def length(self) -> int:
         return sum(entry.length for entry in self.entries)
+
+
+def renamed(score: Score, names: Mapping[str, str]) -> Score:
+    return replace(score, entries=tuple(replace(e, phone=names.get(e.phone, e.phone)) for e in score.entries))
 
 
 def segment_to_score(segment: Segment, tuning: float) -> Score:

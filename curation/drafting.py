@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
+import torch
 from msgspec.structs import replace
 
 from annotations.checks import checked
-from annotations.phones import PhoneTable
+from annotations.phones import HINDI, SILENCE, PhoneTable
 from annotations.regrouping import take_apart
 from annotations.segment import Segment, Syllable
-from curation.alignment.encoder import FRAME, Encoder, Features
+from curation.alignment.decoding import decode
+from curation.alignment.encoder import CONTEXT_WIDTH, FRAME, SPECTRUM_WIDTH, Encoder, Features
+from curation.alignment.graph import chain_graph
 from curation.alignment.head import SHIPPED_HEAD, Head, load_head
 from curation.alignment.realigning import Hearing, replace_words
 from curation.breaths import mark_breaths
@@ -39,6 +42,11 @@ class Drafter:
         if self._loaded is None or self._loaded[0] != stamp:
             self._loaded = stamp, load_head(path)
         return self._loaded[1]
+
+    def warm_up(self) -> None:
+        """Load the head and the compiled search, so that the first correction does not wait for them."""
+        silence = Features(torch.zeros(2, CONTEXT_WIDTH), torch.zeros(4, SPECTRUM_WIDTH))
+        decode(chain_graph([SILENCE], HINDI), self.head.listen(silence, HINDI), HINDI)
 
     def features(self, record: Record, segment: Segment) -> tuple[Features, int]:
         """Those of the segment and a little around it, and the frame at which they begin."""

@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from annotations.checks import song_faults
 from annotations.errors import InputError
 from annotations.formats.midi import write_midi
 from annotations.formats.opencpop import SPLITS, SideFile, facts_of, write_scores, write_side_file
 from annotations.formats.textgrid import write_textgrid
 from annotations.phones import PhoneTable
-from annotations.score import Score, segment_to_score
+from annotations.score import Score, renamed, segment_to_score
 from annotations.segment import Segment, Status
 from annotations.song import Song
 from annotations.units import samples_to_seconds
@@ -119,11 +117,7 @@ def _write_opencpop(
         for segment in item.segments:
             write_audio(folder / "segments" / "wavs" / f"{segment.id}.wav", vocal[segment.start : segment.end])
             score = segment_to_score(segment, song.tuning)
-            if by_ipa:
-                score = replace(
-                    score, entries=tuple(replace(e, phone=item.table.get(e.phone, e.phone)) for e in score.entries)
-                )
-            scores.append((splits[song.number], score))
+            scores.append((splits[song.number], renamed(score, item.table) if by_ipa else score))
             side_file.segments[segment.id] = facts_of(segment, song)
     write_scores(folder / "segments" / "transcriptions.txt", (score for _, score in scores))
     for split in SPLITS:

@@ -8,6 +8,9 @@ SHORTEST_NOTE = 0.12
 
 SHORTEST_NOTE_RANGE = 0.04, 0.5
 
+DOUBTFUL_BOUNDARY, DOUBTFUL_NOTE = 0.85, 0.35
+"""Below these confidences, the editor draws attention to a label."""
+
 
 class Backend(StrEnum):
     HYBRID = "hybrid"

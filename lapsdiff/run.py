@@ -61,6 +61,11 @@ class Run:
         _write_json(self._checks, checks)
 
 
+def runs_in(folder: Path) -> list[Run]:
+    """The runs named ``voice-001`` and so on, the oldest first."""
+    return [run for run in map(Run, sorted(folder.glob("voice-[0-9][0-9][0-9]"))) if run.started]
+
+
 def _write_json(path: Path, value: object) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(msgspec.json.format(msgspec.json.encode(value)))

@@ -13,8 +13,8 @@ from torch import Tensor
 
 from annotations.errors import InputError, cause_of
 from annotations.formats.opencpop import read_scores
-from annotations.phones import PAUSES
-from annotations.score import Score
+from annotations.phones import PAUSES, PhoneTable
+from annotations.score import Score, renamed
 from annotations.units import SAMPLE_RATE
 from curation.sound.audio import Floats, resample, write_audio
 from curation.sound.mel import MEL_BANDS, MEL_RATE
@@ -53,6 +53,12 @@ class Voice:
         except (SafetensorError, RuntimeError) as error:
             raise InputError(f"{run.voice}: {cause_of(error)}") from error
         self.model.to(self.device).eval()
+
+    def in_own_phones(self, score: Score, table: PhoneTable) -> Score:
+        """A score whose phones are named in `table`, in the names that the voice's corpus has for the same sounds."""
+        own = {ipa: name for name, ipa in self.config.ipa.items()}
+        names = {name: own.get(ipa, ipa) for name, ipa in table.items() if self.config.ipa.get(name) != ipa}
+        return renamed(score, names)
 
     def notices(self, scores: list[Score]) -> list[str]:
         """A line for each phone that will be sung as another."""
@@ -101,7 +107,7 @@ def sing_list(
     return scores, notices
 
 
-def _notes_of(score: Score) -> Iterator[slice]:
+def notes_of(score: Score) -> Iterator[slice]:
     """The entries of each note: they share its pitch and length, and their own lengths add up to it."""
     first, filled = 0, 0
     for index, (entry, following) in enumerate(zip(score.entries, [*score.entries[1:], None], strict=True)):
@@ -115,7 +121,7 @@ def _notes_of(score: Score) -> Iterator[slice]:
 def _retimed(score: Score, predicted: Floats) -> Score:
     """The time of each note, shared among its phones in the predicted proportions."""
     entries = list(score.entries)
-    for note in _notes_of(score):
+    for note in notes_of(score):
         total = sum(entry.length for entry in entries[note])
         lengths = np.diff(
             np.rint(total * predicted[note].cumsum(dtype=float) / predicted[note].sum(dtype=float)), prepend=0
@@ -125,9 +131,9 @@ def _retimed(score: Score, predicted: Floats) -> Score:
 
 
 def _on_the_notes(pitch: Floats, score: Score) -> Floats:
-    """Shift the curve, keeping its scoops and glides, until each note is in tune: a voice learns its singer's misses."""
+    """Shift the curve, keeping its scoops and glides, until each note is in tune. A voice learns misses too."""
     edges, notes = frame_edges(score), note_pitches(score)
-    spans = [(slice(edges[note.start], edges[note.stop]), notes[note.start]) for note in _notes_of(score)]
+    spans = [(slice(edges[note.start], edges[note.stop]), notes[note.start]) for note in notes_of(score)]
     for _ in range(3):
         shift = np.full(len(pitch), np.nan, dtype=np.float32)
         for frames, note in spans:

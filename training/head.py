@@ -1,7 +1,8 @@
-"""Train the aligner's head: ``python -m training.head DATA OUT.safetensors``.
+"""Train the aligner's head: ``python -m training.head DATA OUT``.
 
-The first round learns from people's phone times and from synthetic singing. Each later round also learns from the
-head's own alignments of Hindi speech and of makam singing, whose word times are known.
+Round 1 learns from tiny-svd and from synthetic singing. Round 2 adds the head's own alignments of Hindi speech and of
+makam singing, whose word times are known, and gives ``OUT/without-japanese.safetensors``, which shows how the design
+does on a new language. Round 3 aligns those afresh, adds PJS, and gives ``OUT/head.safetensors``.
 """
 
 import argparse
@@ -12,8 +13,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from annotations.phones import HINDI, PhoneTable, articulation
+from annotations.phones import HINDI, SILENCE, PhoneTable, articulation
 from annotations.tiers import Span
+from annotations.units import seconds_to_samples
 from curation.alignment.adaptation import phones_within_words
 from curation.alignment.decoding import decode
 from curation.alignment.encoder import Encoder, Features
@@ -28,11 +30,11 @@ from curation.sound.mel import MEL_RATE
 from curation.sound.models import best_device
 from curation.sound.pitch import track_pitch
 from training.corpora import Clip, clips_of
-from training.variety import other_melody, other_room, other_speed, synthetic_song
+from training.variety import band, noise, other_melody, other_room, other_speed, synthetic_song
 
 # How often a second of each corpus is drawn, and how many varied copies of each clip are made.
-WEIGHTS = {"pjs": 1.0, "tiny-svd": 2.0, "makam": 1.2, "hindi-speech": 0.8, "synthetic": 0.5}
-COPIES = {"pjs": 3, "tiny-svd": 12, "makam": 5, "hindi-speech": 3}
+WEIGHTS = {"pjs": 1.0, "tiny-svd": 1.2, "makam": 1.5, "hindi-speech": 0.8, "synthetic": 0.8}
+COPIES = {"pjs": 3, "tiny-svd": 12, "makam": 7, "hindi-speech": 3}
 SYNTHETIC_SONGS = 110
 
 ENCODER = Encoder(Models().whisper)
@@ -91,33 +93,37 @@ def from_itself(head: Head, clips: Sequence[Clip], corpus: str, seed: int) -> li
     return examples
 
 
+def from_no_singer() -> list[Example]:
+    """A band alone and noise alone, which are pauses however loud they are."""
+    random = np.random.default_rng(0)
+    sounds = [band(6 * MEL_RATE, random) if number % 3 else noise(6 * MEL_RATE, random) for number in range(36)]
+    pause = [Span(0, seconds_to_samples(6), SILENCE)]
+    return [Example(features_of(other_room(sound, random)), pause, HINDI, WEIGHTS["synthetic"]) for sound in sounds]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--without", default="", help="a corpus to leave out, to measure on a new language")
-    parser.add_argument("--steps", type=int, nargs="+", default=[2000, 3000, 6000], help="of each round")
     options = parser.parse_args()
-    corpora = {
-        corpus: [clip for clip in clips_of(options.data, corpus) if clip.role == "train"]
-        for corpus in COPIES
-        if corpus != options.without
-    }
-    tables = [clips[0].language.phones for clips in corpora.values()]
-    examples = from_synthesis([HINDI, *tables])
-    for corpus in sorted(corpora.keys() & {"pjs", "tiny-svd"}):
-        examples += from_people(corpora[corpus], corpus)
+    clips = {name: [clip for clip in clips_of(options.data, name) if clip.role != "report"] for name in COPIES}
+    tables = [HINDI, clips["tiny-svd"][0].language.phones, clips["makam"][0].language.phones, HINDI]
     torch.manual_seed(0)
     head = Head().to(best_device())
-    for number, steps in enumerate(options.steps):
-        own = [
-            example
-            for corpus in sorted(corpora.keys() & {"makam", "hindi-speech"} if number else ())
-            for example in from_itself(head, corpora[corpus], corpus, number)
-        ]
-        teach(head, examples + own, steps=steps, rate=2e-3, seed=number)
-        head.save(options.out)
-        print(f"round {number + 1}: {steps} steps on {len(examples) + len(own)} clips", flush=True)
+
+    def own(seed: int) -> list[Example]:
+        return [example for name in ("makam", "hindi-speech") for example in from_itself(head, clips[name], name, seed)]
+
+    def round_of(number: int, examples: list[Example], steps: int) -> None:
+        print(f"round {number}: {steps} steps on {len(examples)} clips", flush=True)
+        teach(head, examples, steps=steps, rate=2e-3, seed=number)
+
+    known = from_synthesis(tables) + from_no_singer() + from_people(clips["tiny-svd"], "tiny-svd")
+    round_of(1, known, 1200)
+    round_of(2, known + own(1), 2000)
+    head.save(options.out / "without-japanese.safetensors")
+    round_of(3, known + own(2) + from_people(clips["pjs"], "pjs"), 7000)
+    head.save(options.out / "head.safetensors")
 
 
 if __name__ == "__main__":

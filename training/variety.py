@@ -107,10 +107,7 @@ def other_room(sound: Floats, random: Generator) -> Floats:
     if random.random() < 0.5:
         sound = mixed(sound, band(len(sound), random), random.uniform(-28, -10))
     if random.random() < 0.4:
-        noise = sosfilt(
-            butter(1, random.uniform(100, 8000), fs=MEL_RATE, output="sos"), random.normal(0, 1, len(sound))
-        )
-        sound = mixed(sound, noise, random.uniform(-50, -22))
+        sound = mixed(sound, noise(len(sound), random), random.uniform(-50, -22))
     if random.random() < 0.3:
         edges = [random.uniform(50, 300), random.uniform(3500, 9000)]
         sound = sosfilt(butter(2, edges, "bandpass", fs=MEL_RATE, output="sos"), sound).astype(np.float32)
@@ -127,6 +124,11 @@ def with_reverb(sound: Floats, seconds: float, level_db: float, random: Generato
 
 def mixed(sound: Floats, other: Floats, level_db: float) -> Floats:
     return (sound + other * (sound.std() / (other.std() + 1e-9) * 10 ** (level_db / 20))).astype(np.float32)
+
+
+def noise(length: int, random: Generator) -> Floats:
+    colour = butter(1, random.uniform(100, 8000), fs=MEL_RATE, output="sos")
+    return sosfilt(colour, random.normal(0, 1, length)).astype(np.float32)
 
 
 def band(length: int, random: Generator) -> Floats:

@@ -62,7 +62,10 @@ def _forgiving(scores: NDArray, table: PhoneTable) -> NDArray:
     """
     is_vowel = np.array([articulation(name, table).is_vowel for name in table])
     scores = scores.copy()
-    for members, cost, handicap in ((is_vowel, _OTHER_VOWEL_COST, _VOWEL_HANDICAP), (~is_vowel, _OTHER_CONSONANT_COST, 0)):
+    for members, cost, handicap in (
+        (is_vowel, _OTHER_VOWEL_COST, _VOWEL_HANDICAP),
+        (~is_vowel, _OTHER_CONSONANT_COST, 0),
+    ):
         columns = PAUSE + 1 + np.flatnonzero(members)
         own = np.exp(scores[:, columns])
         scores[:, columns] = np.log(own + np.exp(-cost) * own.sum(axis=1, keepdims=True)) - handicap

@@ -1,4 +1,4 @@
-"""What the head listens to: two layers of Whisper's frozen encoder, a fine-grained spectrum, and how the pitch moves."""
+"""What the head listens to: two layers of Whisper's frozen encoder, a fine spectrum, and how the pitch moves."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -14,6 +14,7 @@ _SCHEMA = f"""
 PRAGMA user_version = {FORMAT_VERSION};
 PRAGMA journal_mode = WAL;
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO settings VALUES ('id', hex(randomblob(16)));
 CREATE TABLE languages (digest TEXT PRIMARY KEY, name TEXT NOT NULL, phones TEXT NOT NULL, dictionary TEXT NOT NULL);
 CREATE TABLE pronunciations (
     language TEXT NOT NULL REFERENCES languages,
@@ -118,5 +119,7 @@ class Database:
                 connection.execute(begin)
                 yield connection
                 connection.execute("COMMIT")
+        except sqlite3.OperationalError as error:  # A full disk, or a lock that is never let go.
+            raise OSError(None, str(error), str(self.path)) from error
         except sqlite3.DatabaseError as error:
             raise InputError(f"{self.path}: {error}") from error

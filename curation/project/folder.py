@@ -1,18 +1,21 @@
 """A project: a folder that can be copied or zipped."""
 
+import hashlib
 from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from annotations.errors import InputError
+from annotations.repeats import find_repeats
+from annotations.segment import Segment, song_number_of
 from annotations.song import Song
 from curation.project.database import Database
-from curation.project.history import History
+from curation.project.history import History, Stored
 from curation.project.overview import Overview
 from curation.project.songs import Record, Songs
-from curation.settings import SHORTEST_NOTE
-from curation.sound.audio import read_span
+from curation.settings import SHORTEST_NOTE, Format
+from curation.sound.audio import decode, read_span, write_audio
 from curation.vocal import Vocal
 
 _DATABASE = "project.sqlite"
@@ -42,12 +45,24 @@ class Project:
         if path.exists() and (path.is_file() or any(not entry.name.startswith(".") for entry in path.iterdir())):
             raise InputError(f"{path}: holds other files and is not a project; name a new or empty folder")
 
+    @property
+    def identity(self) -> str:
+        """It tells this project's unsent edits from another's in a browser's storage."""
+        return hashlib.sha256(f"{self.setting('id')}{self.path}".encode(errors="replace")).hexdigest()[:16]
+
     def source_path(self, digest: str, suffix: str) -> Path:
         return self.path / "sources" / f"{digest}{suffix}"
 
     def vocal_path(self, digest: str) -> Path:
         """Mono FLAC at 44.1 kHz. A mix has none until it is separated."""
         return self.path / "vocals" / f"{digest}.flac"
+
+    def mix_path(self, record: Record) -> Path:
+        """The source as mono FLAC, so that any stretch of it can be read at once."""
+        path = self.cache / "mixes" / f"{record.digest}.flac"
+        if not path.exists():
+            write_audio(path, decode(self.source_path(record.digest, record.suffix)))
+        return path
 
     def vocal(self, record: Record) -> Vocal:
         return Vocal(record.digest, partial(read_span, self.vocal_path(record.digest)), self.cache)
@@ -62,10 +77,9 @@ class Project:
         """The aligner's head, once it has learned from this project."""
         return self.path / "aligner" / "head.safetensors"
 
-    @property
-    def corpus(self) -> Path:
+    def export_path(self, form: Format) -> Path:
         """Where the app exports to."""
-        return self.path / "corpus"
+        return self.path / "exports" / form
 
     @property
     def runs(self) -> Path:
@@ -77,6 +91,11 @@ class Project:
         return replace(
             record.song, segments=tuple(stored.segment for stored in self.history.of_song(record.song.number))
         )
+
+    def untouched_repeats(self, segment: Segment) -> list[Stored]:
+        """The drafts of the same song that sing one of this segment's lines."""
+        others = (s for s in self.history.of_song(song_number_of(segment.id)) if s.segment.id != segment.id)
+        return [other for other in others if other.segment.untouched and any(find_repeats(segment, other.segment))]
 
     @property
     def shortest_note(self) -> float:

@@ -88,8 +88,14 @@ class History:
         with self._database.reading() as connection:
             return _answered(connection, intent)
 
+    def size_of(self, intent: str) -> int:
+        """How many segments an intent changed."""
+        with self._database.reading() as connection:
+            query = "SELECT count(*) FROM revisions JOIN changes ON changes.id = change WHERE intent = ?"
+            return int(connection.execute(query, (intent,)).fetchone()[0])
+
     def revise(self, change: Change, *, based_on: Mapping[str, int], author: str, intent: str | None = None) -> Stored:
-        """Store the change, unless a segment of it is no longer at its revision in `based_on`, where a new one has none.
+        """Store the change, unless one of its segments has left its revision in `based_on`. A new one has none.
 
         Repeating an intent does nothing.
         """

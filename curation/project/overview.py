@@ -78,6 +78,23 @@ class Overview:
             found = {status: (count, samples_to_seconds(length) / 60) for status, count, length in rows}
         return {status: found.get(status, (0, 0.0)) for status in Status}
 
+    def counts_by_song(self) -> dict[int, dict[str, int]]:
+        """For each song, how many segments have each status."""
+        counts: dict[int, dict[str, int]] = {}
+        with self._database.reading() as connection:
+            for song, status, count in connection.execute(f"SELECT song, status, count(*) {_SUNG} GROUP BY 1, 2"):
+                counts.setdefault(song, {})[status] = count
+        return counts
+
+    def latest(self) -> str:
+        """A stamp that changes whenever a list of segments or the state of the aligner would."""
+        with self._database.reading() as connection:
+            stamps = connection.execute(
+                "SELECT (SELECT max(id) FROM revisions), (SELECT total(removed * number) FROM songs),"
+                " (SELECT id || state FROM jobs WHERE kind = 'learn' ORDER BY id DESC)"
+            )
+            return str(tuple(stamps.fetchone()))
+
     def authors(self) -> list[str]:
         with self._database.reading() as connection:
             return [row[0] for row in connection.execute("SELECT DISTINCT author FROM segments ORDER BY author")]

@@ -58,7 +58,8 @@ class Songs:
             names = (song.name if n == 1 else f"{song.name} ({n})" for n in count(1))
             name = next(name for name in names if name.casefold() not in taken)
             row = connection.execute(
-                "UPDATE songs SET removed = 0, name = ? WHERE digest = ? AND lyrics = ? AND language = ? RETURNING number",
+                "UPDATE songs SET removed = 0, name = ? WHERE digest = ? AND lyrics = ? AND language = ?"
+                " RETURNING number",
                 (name, digest, song.lyrics, key),
             ).fetchall() or connection.execute(
                 "INSERT INTO songs (name, length, lyrics, singer, language, digest, suffix)"
@@ -82,6 +83,10 @@ class Songs:
                     "UPDATE songs SET tuning = ?, tonic = ? WHERE number = ?", (song.tuning, song.tonic, song.number)
                 )
                 append(connection, {segment.id: segment for segment in song.segments}, MACHINE)
+
+    def set_tonic(self, number: int, tonic: int) -> None:
+        with self._database.writing() as connection:
+            connection.execute("UPDATE songs SET tonic = ? WHERE number = ?", (tonic % 12, number))
 
     def set_splits(self, splits: dict[int, str]) -> None:
         with self._database.writing() as connection:

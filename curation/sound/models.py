@@ -34,7 +34,7 @@ def model_folder(source: str, *, files: list[str], option: str) -> Path:
                     folder = Path(snapshot_download(source, allow_patterns=files))
         except Exception as error:  # The hub's errors and its HTTP client's have no common base.
             raise ModelError(
-                f"the model {source} cannot be downloaded ({cause_of(error)}); give a folder that holds it with {option}"
+                f"the model {source} cannot be downloaded ({cause_of(error)}); give its folder with {option}"
             ) from error
     if missing(folder):
         raise ModelError(f"{source} has no {' or '.join(missing(folder))}; give the model's own folder with {option}")

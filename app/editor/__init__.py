@@ -1,0 +1,1 @@
+"""The editor: its routes, what they send, and its browser code."""

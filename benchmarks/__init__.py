@@ -1,0 +1,1 @@
+"""The measurements that docs/figures.md reports. Each runs as ``python -m benchmarks.NAME``."""
