@@ -6,29 +6,26 @@ from functools import partial
 from pathlib import Path
 
 from annotations.errors import InputError
-from annotations.formats.dictionary import Reading
-from annotations.formats.textgrid import read_tiers, write_textgrid
-from annotations.phones import PAUSES, SILENCE
+from annotations.formats.textgrid import write_textgrid
 from annotations.segment import Segment
-from annotations.tiers import Span
-from curation.alignment.adaptation import MOST_MINUTES, learn, phones_within_words, taught
+from annotations.units import seconds_to_samples
+from curation.alignment.adaptation import HELD_ASIDE_EVERY, MOST_MINUTES, from_parts, learn, self_taught, taught
 from curation.alignment.aligner import Alignment, align, mismatch_line
-from curation.alignment.encoder import FRAME, Encoder
+from curation.alignment.encoder import FRAME, Encoder, Features
 from curation.alignment.examples import Example
 from curation.alignment.head import Head, load_head
 from curation.alignment.mfa import Piece, align_with_mfa, require_aligned, require_mfa
 from curation.breaths import mark_breaths
+from curation.lessons import find_lessons, read_lesson
 from curation.lyrics.language import Language
 from curation.lyrics.lines import parse_lyrics, read_lyrics
 from curation.publishing import publishing
-from curation.recordings import Outcome, Recording, audio_files, find_recordings
+from curation.recordings import Outcome, Recording, find_recordings
 from curation.settings import Backend, Models
 from curation.sound.audio import decode
 from curation.sound.files import digest_of
 from curation.sound.progress import Progress, part_of, silent
 from curation.vocal import Vocal, trim_cache
-
-_PAUSE_LABELS = {"", "sil", "sp", "spn", "pau", "br", "<eps>", *PAUSES}
 
 
 def align_folder(
@@ -46,15 +43,17 @@ def align_folder(
         if backend is Backend.MFA:
             work.with_mfa(progress)
         else:
-            head = work.learned(learn_from, part_of(progress, 0, 0.4)) if learn_from else load_head()
-            rest = part_of(progress, 0.4 if learn_from else 0, 1)
-            work.outcome.attempt(recordings, _name, partial(work.with_hybrid, head), rest)
+            work.with_hybrid(learn_from, progress)
     trim_cache(cache)
     return work.outcome
 
 
 def _name(recording: Recording) -> str:
     return recording.audio.stem
+
+
+def _has_room(examples: Sequence[Example]) -> bool:
+    return sum(len(example.features) for example in examples) * FRAME < seconds_to_samples(60 * MOST_MINUTES)
 
 
 class _Batch:
@@ -72,13 +71,27 @@ class _Batch:
         )
         self.encoder = Encoder(models.whisper)
         self.outcome = Outcome()
+        self.drafts: dict[Recording, tuple[Head, Alignment]] = {}
         self.namesakes = Counter(_name(recording).casefold() for recording in recordings)
 
-    def with_hybrid(self, head: Head, recording: Recording, progress: Progress) -> None:
-        progress(0, "aligning")
-        piece = self._piece(recording)
-        evidence = head.listen(piece.vocal.features(self.encoder), piece.table)
-        self._write(recording, piece.vocal, align(evidence, piece.lines, piece.table, piece.length))
+    def with_hybrid(self, learn_from: Path | None, progress: Progress) -> None:
+        head = load_head(Path(self.models.head)) if self.models.head else load_head()
+        if learn_from:
+            head = self._learned(head, learn_from, part_of(progress, 0, 0.8))
+        else:
+            own = self._own_examples(head, self.recordings, part_of(progress, 0, 0.6))
+            head = self_taught(head, own, part_of(progress, 0.6, 0.8)) or head
+
+        def write(recording: Recording, step: Progress) -> None:
+            step(0, "aligning")
+            drafted_by, alignment = self.drafts.get(recording, (None, None))
+            if drafted_by is head and alignment:
+                self._write(recording, self._vocal(recording.audio), alignment)
+            else:
+                piece, _, alignment = self._aligned(head, recording)
+                self._write(recording, piece.vocal, alignment)
+
+        self.outcome.attempt(self.recordings, _name, write, part_of(progress, 0.8, 1))
 
     def with_mfa(self, progress: Progress) -> None:
         require_mfa()
@@ -96,59 +109,48 @@ class _Batch:
         alignments = dict(zip(pieces, found, strict=True))
         self.outcome.attempt(list(pieces), _name, write, silent)
 
-    def learned(self, folder: Path, progress: Progress) -> Head:
-        head = load_head()
-        grids = [path for path in sorted(folder.rglob("*")) if path.suffix.lower() == ".textgrid"]
-        if not grids:
-            raise InputError(f"{folder}: holds no TextGrids to learn from")
-        audio = {_name(recording).casefold(): recording.audio for recording in self.recordings}
-        audio |= {path.stem.casefold(): path for path in audio_files(folder)}
+    def _aligned(self, head: Head, recording: Recording) -> tuple[Piece, Features, Alignment]:
+        piece = self._piece(recording)
+        features = piece.vocal.features(self.encoder)
+        return piece, features, align(head.listen(features, piece.table), piece.lines, piece.table, piece.length)
+
+    def _own_examples(self, head: Head, recordings: Sequence[Recording], progress: Progress) -> list[Example]:
+        """The head's alignments of the first recordings whose lyrics match. Failures are reported when it aligns."""
         examples: list[Example] = []
-        for grid in grids:
-            if grid.stem.casefold() not in audio:
-                raise InputError(f"{grid}: has no audio of the same name, in {folder} or in the corpus")
-            if sum(len(example.features) for example in examples) < MOST_MINUTES * 6000:
+
+        def add(recording: Recording, step: Progress) -> None:
+            if _has_room(examples):
+                step(0, "listening")
+                piece, features, alignment = self._aligned(head, recording)
+                self.drafts[recording] = head, alignment
+                if not alignment.doubts and not alignment.unwritten:
+                    examples.append(from_parts(features, alignment.parts, piece.length, piece.table))
+
+        Outcome().attempt(recordings, _name, add, progress)
+        return examples
+
+    def _learned(self, head: Head, folder: Path, progress: Progress) -> Head:
+        """Learn from most of the files. If that does no worse on the rest, learn from all, and from the corpus."""
+        examples: list[Example] = []
+        lessons = find_lessons(folder, [recording.audio for recording in self.recordings])
+        for grid, audio in lessons:
+            if _has_room(examples):
                 progress(0, f"reading {grid.name}")
-                examples.append(self._example(head, grid, audio[grid.stem.casefold()]))
-        return self._checked(head, examples, progress)
-
-    def _checked(self, head: Head, examples: list[Example], progress: Progress) -> Head:
-        """Learn from most of the examples; if that does no worse on the rest, learn from those too."""
-        if len(examples) == 1:
-            self.outcome.notices.append("learned from one file; with a second, the result would be checked on it")
-            return taught(head, examples, progress)
-        held_aside, lessons = examples[1::5], [example for index, example in enumerate(examples) if index % 5 != 1]
-        learner, verdict = learn(head, head, lessons, held_aside, part_of(progress, 0, 0.6))
-        figures = f"{verdict.before:.0%} → {verdict.after:.0%} of held-aside boundaries over 20 ms off"
-        if not verdict.kept:
-            self.outcome.notices.append(f"learning did worse ({figures}), so the shipped head was used")
-            return head
-        self.outcome.notices.append(f"learned from {len(examples)} files ({figures})")
-        return taught(learner, examples, part_of(progress, 0.6, 1), effort=0.6)
-
-    def _example(self, head: Head, grid: Path, audio: Path) -> Example:
-        tiers, table = read_tiers(grid), self.language.phones
-        features = self._vocal(audio).features(self.encoder)
-        if any(span.label not in _PAUSE_LABELS for span in tiers.get("phones", [])):
-            names = {ipa: name for name, ipa in table.items()} | {name: name for name in table}
-            for _, _, label in tiers["phones"]:
-                if label not in names and label not in _PAUSE_LABELS:
-                    raise InputError(f"{grid}: the phone “{label}” is not in {self.language.name}")
-            phones = [Span(start, end, names.get(label, SILENCE)) for start, end, label in tiers["phones"]]
+                examples.append(read_lesson(grid, self._vocal(audio).features(self.encoder), self.language, head))
+        if len(examples) > 1:
+            most = [example for index, example in enumerate(examples) if index % HELD_ASIDE_EVERY != 1]
+            learner, verdict = learn(head, head, most, examples[1::HELD_ASIDE_EVERY], part_of(progress, 0, 0.3))
+            if not verdict.kept:
+                self.outcome.notices.append(f"learning did worse ({verdict}), so it was not used")
+                return head
+            head, checked = learner, str(verdict)
         else:
-            words = [Span(a, b, self._readings(label, grid)) for a, b, label in tiers.get("words", [])]
-            phones = phones_within_words(head.listen(features, table), words, table)
-        if not any(span.label in table for span in phones):
-            raise InputError(f"{grid}: has no labels in a tier named “phones” or “words”")
-        if phones[-1].end > (len(features) + 50) * FRAME:
-            raise InputError(f"{grid}: is longer than {audio.name}")
-        return Example(features, phones, table)
-
-    def _readings(self, label: str, grid: Path) -> list[Reading]:
-        if label in _PAUSE_LABELS:
-            return []
-        first, *rest = parse_lyrics(label, self.language, source=str(grid))[0].words
-        return [(*reading, *(name for word in rest for name in word.readings[0])) for reading in first.readings]
+            checked = "with a second, the result would be checked on it"
+        self.outcome.notices.append(f"learned from {len(examples)} of the TextGrids ({checked})")
+        corrected = {audio.stem for _, audio in lessons}
+        others = [recording for recording in self.recordings if _name(recording) not in corrected]
+        own = self._own_examples(head, others, part_of(progress, 0.3, 0.7))
+        return taught(head, examples, part_of(progress, 0.7, 1), own=own)
 
     def _vocal(self, audio: Path) -> Vocal:
         return Vocal(digest_of(audio), partial(decode, audio), self.cache)

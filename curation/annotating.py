@@ -13,7 +13,7 @@ from curation.alignment.aligner import Alignment, align, mismatch_line
 from curation.alignment.mfa import Piece, align_with_mfa, require_aligned, require_mfa
 from curation.breaths import mark_breaths
 from curation.drafting import Drafter
-from curation.improving import improve, redraft
+from curation.improving import adapt, improve, redraft
 from curation.lyrics.lines import Line, parse_lyrics
 from curation.notes import find_notes
 from curation.project.effort import learning_is_due
@@ -52,7 +52,10 @@ def annotate(
         return work.with_mfa(records, progress)
     if learning_is_due(project):
         work.outcome.notices.append(str(improve(project, models=models, progress=progress)))
-    return work.outcome.attempt(records, _name, work.with_hybrid, progress)
+    work.outcome.attempt(records, _name, work.with_hybrid, part_of(progress, 0, 0.8))
+    if work.outcome.done:
+        adapt(work.drafter, part_of(progress, 0.8, 1, "fitting the aligner to these songs"))
+    return work.outcome
 
 
 def _name(record: Record) -> str:

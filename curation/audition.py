@@ -1,6 +1,6 @@
 """Singing a segment's labels with no training, in a voice put together from the singer's other segments."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -66,13 +66,13 @@ class Auditions:
         usable = (Status.APPROVED, Status.DRAFT)
         others = [o for o in self._project.overview.listing() if o.song in songs and o.status in usable]
         others.sort(key=lambda other: (other.status != Status.APPROVED, other.song != number, other.id))
-        chosen, counts = [], defaultdict[str, int](int)
+        chosen: list[Listed] = []
+        counts = Counter[str]()
         for other in others:
             wanted = _SAMPLES_WANTED if len(chosen) < _MOST_SOURCES else 1
             if other.id != segment.id and any(counts[name] < wanted for name in other.phones.split()):
                 chosen.append(other)
-                for name in other.phones.split():
-                    counts[name] += 1
+                counts.update(other.phones.split())
         return chosen
 
     def _read_timbres(self, song: int, revision: int) -> Timbres:

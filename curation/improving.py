@@ -1,4 +1,4 @@
-"""The project's aligner learns from approved segments, and redoes the drafts that nobody has touched."""
+"""The project's aligner learns from approved segments or from its own drafts, and redoes the untouched ones."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,10 +6,8 @@ from itertools import groupby
 
 from annotations.errors import EditError, InputError
 from annotations.segment import Status
-from annotations.tiers import Span, phone_tier
 from annotations.units import seconds_to_samples
-from curation.alignment.adaptation import MOST_MINUTES, Verdict, learn
-from curation.alignment.encoder import FRAME
+from curation.alignment.adaptation import HELD_ASIDE_EVERY, MOST_MINUTES, Verdict, from_parts, learn, self_taught
 from curation.alignment.examples import Example
 from curation.alignment.head import load_head
 from curation.drafting import Drafter
@@ -19,8 +17,6 @@ from curation.project.overview import Filter, Listed
 from curation.settings import Models
 from curation.sound.progress import Progress, part_of, silent
 
-_HELD_ASIDE_EVERY = 5
-
 
 @dataclass(frozen=True)
 class Improvement:
@@ -29,10 +25,9 @@ class Improvement:
     redrafted: int
 
     def __str__(self) -> str:
-        figures = f"{self.verdict.before:.0%} → {self.verdict.after:.0%} of held-aside boundaries over 20 ms off"
         if not self.verdict.kept:
-            return f"learning from {self.approved} approved segments did worse ({figures}), so the aligner is unchanged"
-        return f"learned from {self.approved} approved segments ({figures}) and improved {self.redrafted} drafts"
+            return f"learning from {self.approved} approved segments did worse ({self.verdict}), so it was not kept"
+        return f"learned from {self.approved} approved segments ({self.verdict}) and improved {self.redrafted} drafts"
 
 
 def improve(project: Project, *, models: Models, progress: Progress = silent) -> Improvement:
@@ -44,13 +39,26 @@ def improve(project: Project, *, models: Models, progress: Progress = silent) ->
     examples = list(_examples(drafter, approved))[::-1]
     # Counted from the first approval, a segment stays on its side, and the last head has not learned from it either.
     skipped = len(approved) - len(examples)
-    aside = [(skipped + index) % _HELD_ASIDE_EVERY == 1 for index in range(len(examples))]
+    aside = [(skipped + index) % HELD_ASIDE_EVERY == 1 for index in range(len(examples))]
     lessons, held_aside = ([e for e, own in zip(examples, aside, strict=True) if own is side] for side in (False, True))
     head, verdict = learn(load_head(), drafter.head, lessons, held_aside, part_of(progress, 0, 0.6))
     if not verdict.kept:
         return Improvement(len(approved), verdict, 0)
     head.save(project.head_path)
     return Improvement(len(approved), verdict, redraft(drafter, part_of(progress, 0.6, 1)))
+
+
+def adapt(drafter: Drafter, progress: Progress = silent) -> int:
+    """Until the project has a head of its own, fit one to its drafts without labels. Counts the drafts that changed."""
+    project = drafter.project
+    if project.head_path.exists():
+        return 0
+    drafts = [listed for listed in project.overview.listing(Filter(status=Status.DRAFT)) if listed.text]
+    head = self_taught(drafter.head, list(_examples(drafter, drafts)), part_of(progress, 0, 0.6))
+    if head is None:
+        return 0
+    head.save(project.head_path)
+    return redraft(drafter, part_of(progress, 0.6, 1))
 
 
 def redraft(drafter: Drafter, progress: Progress = silent, *, notes_only: bool = False) -> int:
@@ -76,14 +84,14 @@ def redraft(drafter: Drafter, progress: Progress = silent, *, notes_only: bool =
     return changed
 
 
-def _examples(drafter: Drafter, approved: list[Listed]) -> Iterator[Example]:
+def _examples(drafter: Drafter, segments: list[Listed]) -> Iterator[Example]:
     room = seconds_to_samples(60 * MOST_MINUTES)
-    for count, listed in enumerate(approved):
+    for count, listed in enumerate(segments):
         room -= listed.length
-        if room < 0 and count > _HELD_ASIDE_EVERY:
+        if room < 0 and count > HELD_ASIDE_EVERY:
             return
         record = drafter.project.songs.get(listed.song)
         segment = drafter.project.history.at(listed.revision)
         features, first = drafter.features(record, segment)
-        phones = [Span(a - first * FRAME, b - first * FRAME, phone.name) for a, b, phone in phone_tier(segment)]
-        yield Example(features, phones, drafter.project.songs.phone_table(record))
+        table = drafter.project.songs.phone_table(record)
+        yield from_parts(features, segment.parts, segment.end, table, first=first)

@@ -21,8 +21,15 @@ _FRAME = PITCH_PERIOD * SAMPLE_RATE
 _VIBRATO_FRAMES = 11  # One cycle at 5.7 Hz.
 _STEADY_SLOPE = 5.0  # Semitones a second at which a frame counts half.
 _SCOOP_SECONDS = 0.1
-_SLUR_COST = 2.2
-_SCALE_WEIGHT = 0.12
+_SLUR_COST = 0.28  # For each frame of the shortest note.
+_GLIDE_SEMITONES = 0.4
+_OUTSIDE_SCALE_COST = 0.5
+_UNUSED_COST = 0.3
+_FRAMES_AN_OBSERVATION = 10  # Frames of one note say the same thing.
+_FLAT = 0.06  # Semitones by which a short note tends to fall short.
+_FARTHEST = 1.2
+# The major scale from each pitch class. Six of the ten thaats are among its modes.
+_DIATONIC = np.array([np.roll([1, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1], key) for key in range(12)])
 
 
 @dataclass(frozen=True)
@@ -55,13 +62,12 @@ def find_notes(
     }
     centre, steadiness = np.full(len(curve), np.nan), np.zeros(len(curve))
     for frames in held.values():
-        centre[frames], steadiness[frames] = _without_vibrato(curve[frames])
+        centre[frames], steadiness[frames] = _without_vibrato(curve[frames], shortest)
     tuning = _tuning(centre, steadiness) if tuning is None else tuning
     curve, centre = curve - tuning / 100, centre - tuning / 100
     sung = steadiness > 0
     scale = np.bincount(np.rint(centre[sung]).astype(int) % 12, steadiness[sung], minlength=12)
-    # A pitch between two notes goes to the one that the song uses more.
-    rarity = -_SCALE_WEIGHT * np.log((scale + 1) / (scale.max() + 1) + 0.1)
+    rarity = _rarity(scale)
     noted = [
         replace(part, notes=_notes(part, held[part], curve, centre, steadiness, rarity, shortest))
         if isinstance(part, Syllable)
@@ -77,14 +83,14 @@ def _frames(start: int, end: int, count: int) -> slice:
     return slice(min(count, int(start // _FRAME) + 1), min(count, int(np.ceil(end / _FRAME))))
 
 
-def _without_vibrato(curve: Floats) -> tuple[NDArray, NDArray]:
+def _without_vibrato(curve: Floats, shortest: float) -> tuple[NDArray, NDArray]:
     """The centre that the pitch swings around, and how far each frame speaks for a note, from 0 to 1."""
     voiced = ~np.isnan(curve)
     if voiced.sum() < 2:
         return curve, voiced.astype(float)
-    line = bridged(curve)
+    line, window = bridged(curve), min(_VIBRATO_FRAMES, int(1.5 * shortest / PITCH_PERIOD) | 1)
     # The median keeps a step sharp; the mean takes out what the median leaves of a vibrato.
-    middle, mean = median_filter(line, _VIBRATO_FRAMES, mode="reflect"), uniform_filter1d(line, _VIBRATO_FRAMES)
+    middle, mean = median_filter(line, window, mode="reflect"), uniform_filter1d(line, window)
     slope = np.minimum(np.abs(np.gradient(middle)), np.abs(np.gradient(mean))) / PITCH_PERIOD
     settled = np.clip((np.arange(len(curve)) + 1) * PITCH_PERIOD / _SCOOP_SECONDS, 0, 1) ** 2
     return middle, voiced * settled / (1 + (slope / _STEADY_SLOPE) ** 2)
@@ -95,9 +101,20 @@ def _tuning(centre: NDArray, steadiness: NDArray) -> float:
     sung = steadiness > 0
     pull = np.sum(steadiness[sung] * np.exp(2j * np.pi * centre[sung]))
     cents = np.angle(pull) * 100 / (2 * np.pi)
-    # Frames of one note say the same thing, so about every tenth is a new observation.
-    evidence = np.abs(pull) ** 2 / (10 * steadiness.sum() + 1e-9)
+    evidence = np.abs(pull) ** 2 / (_FRAMES_AN_OBSERVATION * steadiness.sum() + 1e-9)
     return round(float(cents * evidence**2 / (evidence**2 + 9)), 1)
+
+
+def _rarity(use: NDArray) -> NDArray:
+    """The cost of each pitch class, which sends a pitch between two notes to the one that fits the song.
+
+    It stays under a semitone's, so a note that is clearly sung outside the scale is kept.
+    """
+    fits = _DIATONIC @ use
+    chances = np.exp((fits - fits.max()) / _FRAMES_AN_OBSERVATION)
+    outside = 1 - chances @ _DIATONIC / chances.sum()
+    unused = np.log(1.1 / ((use + 1) / (use.max() + 1) + 0.1)) / np.log(11)
+    return _OUTSIDE_SCALE_COST * outside + _UNUSED_COST * unused
 
 
 def _notes(
@@ -110,9 +127,9 @@ def _notes(
     sung = np.nan_to_num(centre[frames], nan=float(np.nanmedian(curve[frames])))
     low, high = np.clip([np.floor(sung.min()), np.ceil(sung.max())], MIDI_RANGE[0], MIDI_RANGE[-1])
     candidates = np.arange(low, high + 1).astype(int)
-    distance = np.abs(sung[:, None] - candidates)
-    cost = weight[:, None] * (np.minimum(distance, 1.2) + rarity[candidates % 12])
-    steps = _cheapest_steps(cost, max(2, round(shortest / PITCH_PERIOD)))
+    distance = np.abs(sung[:, None] + _FLAT - candidates)
+    cost = weight[:, None] * (np.minimum(distance, _FARTHEST) + rarity[candidates % 12])
+    steps = _without_glides(_cheapest_steps(cost, max(2, round(shortest / PITCH_PERIOD))), sung)
     boundaries = {phone.start for phone in syllable.phones}
     notes = []
     for first, last, choice in steps:
@@ -124,6 +141,19 @@ def _notes(
     return tuple(notes)
 
 
+def _without_glides(steps: list[tuple[int, int, int]], sung: NDArray) -> list[tuple[int, int, int]]:
+    """A step that the pitch only passes through, on its way between two others, is shared out between those."""
+    kept = steps[:1]
+    for (_, _, before), (first, last, choice), after in zip(steps, steps[1:], [*steps[2:], None], strict=False):
+        direction, quarter = np.sign(choice - before), (last - first) // 4
+        travelled = direction * (sung[last - 1 - quarter] - sung[first + quarter])
+        if after and np.sign(after[2] - choice) == direction and travelled > _GLIDE_SEMITONES:
+            continue
+        middle = (kept[-1][1] + first) // 2
+        kept[-1:] = [(kept[-1][0], middle, kept[-1][2]), (middle, last, choice)]
+    return kept
+
+
 def _cheapest_steps(cost: NDArray, shortest: int) -> list[tuple[int, int, int]]:
     """Cut the frames into runs of at least `shortest`, each on one candidate: (first, last, candidate)."""
     frames = len(cost)
@@ -133,7 +163,7 @@ def _cheapest_steps(cost: NDArray, shortest: int) -> list[tuple[int, int, int]]:
     best, last_run = np.zeros(frames + 1), {}
     for end in range(min(shortest, frames), frames + 1):
         if (begin := end - shortest) >= shortest:
-            later = best[begin] + _SLUR_COST - totals[begin]
+            later = best[begin] + _SLUR_COST * shortest - totals[begin]
             opened_at, opening = np.where(later < opening, begin, opened_at), np.minimum(later, opening)
         choice = int((opening + totals[end]).argmin())
         best[end], last_run[end] = opening[choice] + totals[end, choice], (int(opened_at[choice]), end, choice)

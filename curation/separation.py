@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 import yaml
-from demucs.apply import BagOfModels, apply_model
+from demucs.apply import BagOfModels, Model, apply_model
 from demucs.hf import load_safetensors_model
 from safetensors import SafetensorError, safe_open
 
@@ -70,7 +70,7 @@ class Separator:
         return vocal
 
 
-def _load(path: Path) -> torch.nn.Module:
+def _load(path: Path) -> Model:
     with safe_open(path, "pt") as file:
         architecture = (file.metadata() or {}).get("klass")
     if architecture not in _ARCHITECTURES:

@@ -24,8 +24,12 @@ class Format(StrEnum):
 
 @dataclass(frozen=True)
 class Models:
-    """Each is a name on Hugging Face or a folder. `mfa` is an acoustic model; with none, MFA trains its own."""
+    """`whisper` and `demucs` are names on Hugging Face or folders.
+
+    `mfa` is an acoustic model; with none, MFA trains its own. `head` is a file that ``align`` uses for the shipped one.
+    """
 
     whisper: str = "openai/whisper-base"
     demucs: str = "adefossez/HTDemucs"
     mfa: str | None = None
+    head: str | None = None

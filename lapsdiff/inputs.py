@@ -91,7 +91,7 @@ def frames_of(score: Score) -> Frames:
 def stand_ins_for(scores: Sequence[Score], config: Config) -> dict[str, str]:
     """For each phone that the voice never heard, the nearest one that it did."""
     known = {name: features for name in config.phones if (features := _features(name, config.ipa))}
-    stand_ins = {}
+    stand_ins: dict[str, str] = {}
     for score in scores:
         for name in {entry.phone for entry in score.entries} - {*config.phones, *stand_ins}:
             wanted = _features(name, config.ipa)

@@ -132,6 +132,7 @@ def align(
     learn_from: Annotated[Path | None, Option(help="A folder of corrected TextGrids and their audio.")] = None,
     backend: WhichBackend = Backend.HYBRID,
     cache: Annotated[Path | None, Option(envvar="LAPSDIFF_CACHE", help="By default the user's cache folder.")] = None,
+    head: Annotated[str | None, Option(help="Another head, such as a project's aligner/head.safetensors.")] = None,
     whisper: Whisper = Models.whisper,
     mfa_model: MfaModel = None,
     as_json: AsJson = False,
@@ -141,7 +142,7 @@ def align(
 
     from curation.lyrics.language import load_language
 
-    spoken, models = load_language(language), Models(whisper=whisper, mfa=mfa_model)
+    spoken, models = load_language(language), Models(whisper=whisper, mfa=mfa_model, head=head)
     with progress_bar() as progress:
         from curation.aligning import align_folder
 

@@ -39,7 +39,8 @@ def songs_page(studio: Studio, timer: gr.Timer, tab: gr.Tab) -> None:
                 )
                 backend = gr.Radio(_BACKENDS, value=Backend.HYBRID.value, label="Aligner")
                 shortest = gr.Slider(
-                    *SHORTEST_NOTE_RANGE, value=lambda: project.shortest_note, step=0.01, label="Shortest note, in seconds",
+                    *SHORTEST_NOTE_RANGE, value=lambda: project.shortest_note, step=0.01,
+                    label="Shortest note, in seconds",
                     info="A shorter turn of pitch is an ornament. Annotate applies it to untouched drafts.",
                 )  # fmt: skip
             with gr.Row():

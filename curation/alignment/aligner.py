@@ -18,7 +18,9 @@ from curation.alignment.graph import UNWRITTEN, free_graph, strict_graph
 from curation.alignment.head import Evidence
 from curation.lyrics.lines import Line
 
-_WORST_MISFIT = 2.5
+_WORST_MISFIT = 3.0
+_LONGEST_MISFIT = 8.0
+"""Nats times seconds: a pause or a phone that goes on this long over other sound has swallowed words."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,10 @@ def _doubts(heard: Sequence[Heard], lines: Sequence[Line]) -> Iterator[Span[str]
             yield Span(
                 steps[0].start, steps[-1].end, f"line {lines[steps[0].node.line].number + 1} fits the sound badly"
             )
+    for step in heard:
+        too_long = step.misfit * samples_to_seconds(step.end - step.start) > _LONGEST_MISFIT
+        if too_long and step.misfit > _WORST_MISFIT:
+            yield Span(step.start, step.end, "more is sung here than is written")
     ends = {steps[0].node.line: steps[-1].end for steps in sung}
     for was_sung, group in groupby(range(len(lines)), key=ends.__contains__):
         missing = list(group)

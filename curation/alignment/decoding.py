@@ -14,17 +14,13 @@ from curation.alignment.viterbi import best_path
 
 _ENTRY_WEIGHT = 1.5
 _ENTRY_BONUS = 2.0
-_UNWRITTEN_FRAME_COST = 3.0
-_OTHER_VOWEL_COST = 0.0
-_OTHER_CONSONANT_COST = 4.0
-_VOWEL_HANDICAP = 0.5
+_UNWRITTEN_FRAME_COST = 1.0
+# The share of its whole class that a phone is given, and a cost for each of its frames.
+_VOWELS, _CONSONANTS = (1.0, 0.5), (0.02, 0.0)
 
 
 class Heard(NamedTuple):
-    """A node of the path from `start` up to `end`, in samples.
-
-    `misfit` is how much better, in nats a frame, the best phone fits that sound than this one.
-    """
+    """A node of the path from `start` up to `end`, in samples."""
 
     node: Node
     start: int
@@ -46,13 +42,16 @@ def decode(graph: Graph, evidence: Evidence, table: PhoneTable) -> list[Heard]:
     columns = [column_of[name] for name in names]
     times, confidence = place_boundaries(names, columns, guesses, scores, evidence.transitions, table)
     edges = np.append(times, len(evidence))
-    best = scores.max(axis=1)
     heard = []
     for node, column, start, end, sure in zip(nodes, columns, edges, edges[1:], confidence, strict=False):
-        frames = slice(round(start), max(round(end), round(start) + 1))
-        misfit = float(np.mean(best[frames] - scores[frames, column]))
+        misfit = misfit_of(scores[round(start) : max(round(end), round(start) + 1)], column)
         heard.append(Heard(node, round(start * FRAME), round(end * FRAME), round(float(sure), 3), misfit))
     return heard
+
+
+def misfit_of(scores: NDArray, column: int) -> float:
+    """How much better, in nats a frame, the best phone fits these frames than the one in `column`."""
+    return float(np.mean(scores.max(axis=1) - scores[:, column]))
 
 
 def _forgiving(scores: NDArray, table: PhoneTable) -> NDArray:
@@ -62,13 +61,10 @@ def _forgiving(scores: NDArray, table: PhoneTable) -> NDArray:
     """
     is_vowel = np.array([articulation(name, table).is_vowel for name in table])
     scores = scores.copy()
-    for members, cost, handicap in (
-        (is_vowel, _OTHER_VOWEL_COST, _VOWEL_HANDICAP),
-        (~is_vowel, _OTHER_CONSONANT_COST, 0),
-    ):
+    for members, (share, cost) in ((is_vowel, _VOWELS), (~is_vowel, _CONSONANTS)):
         columns = PAUSE + 1 + np.flatnonzero(members)
         own = np.exp(scores[:, columns])
-        scores[:, columns] = np.log(own + np.exp(-cost) * own.sum(axis=1, keepdims=True)) - handicap
+        scores[:, columns] = np.log(own + share * own.sum(axis=1, keepdims=True)) - cost
     return scores
 
 

@@ -73,8 +73,8 @@ class Encoder:
     def __call__(self, samples: Floats, rate: int, pitch: Floats) -> Features:
         sound = resample(samples, rate, _RATE)
         sound = np.pad(sound, (0, -len(sound) % (2 * _HOP)))
-        loud = np.percentile(frame_levels(sound, _HOP), 97)
-        levelled = torch.from_numpy(sound) * float(10 ** ((-18 - max(loud, -65)) / 20))
+        loud = float(np.percentile(frame_levels(sound, _HOP), 97))
+        levelled = torch.from_numpy(sound) * 10 ** ((-18 - max(loud, -65)) / 20)
         frames = len(sound) // _HOP
         context = torch.empty(frames // 2, CONTEXT_WIDTH, dtype=torch.half)
         spectrum = torch.empty(frames, SPECTRUM_BANDS, dtype=torch.half)

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import torch
 from numpy.typing import NDArray
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from annotations.errors import ModelError, cause_of
 from annotations.ipa import FEATURE_COUNT, articulation_of, feature_vector
 from annotations.phones import PhoneTable
 from curation.alignment.encoder import CONTEXT_WIDTH, SPECTRUM_WIDTH, Features
@@ -111,5 +113,8 @@ class Head(nn.Module):
 
 def load_head(path: Path = SHIPPED_HEAD) -> Head:
     head = Head()
-    head.load_state_dict(load_file(path))
+    try:
+        head.load_state_dict(load_file(path))
+    except (SafetensorError, RuntimeError, OSError) as error:
+        raise ModelError(f"{path}: not a head of the aligner ({cause_of(error)})") from error
     return head.to(best_device()).eval()

@@ -27,9 +27,10 @@ export class Editor extends EventTarget {
   dragging = null;
   sargam = localStorage.getItem("lapsdiff-sargam") === "true";
   online = true;
+  /** Set while a segment is being fetched. */
+  opening = null;
   #span = FIRST_SECONDS * RATE;
   #frame = 0;
-  #opening = 0;
   #offered = null;
 
   constructor(canvas, project) {
@@ -84,11 +85,12 @@ export class Editor extends EventTarget {
   }
 
   async open(id) {
-    const turn = ++this.#opening;
+    const turn = (this.opening = {});
     await this.attempt(async () => {
       const view = await json(`segments/${id}`), media = await mediaOf(view);
-      if (turn === this.#opening) this.#show(view, media);
+      if (turn === this.opening) this.#show(view, media);
     });
+    if (turn === this.opening) this.opening = null;
   }
 
   close() {
@@ -99,8 +101,8 @@ export class Editor extends EventTarget {
 
   intend(action, next) {
     const settling = this.outbox.waiting.some((other) => other.segment === this.view.id && !PREVIEWED.includes(other.action.type));
-    if (settling && !["undo", "redo"].includes(action.type)) {
-      this.say("Not done, because your last change is not stored yet.", { problem: true });
+    if ((settling || this.opening) && !["undo", "redo"].includes(action.type)) {
+      this.say("Not done, because your last change is still on its way.", { problem: true });
       return false;
     }
     this.outbox.add(this.view, action, next);
