@@ -12,7 +12,7 @@ from annotations.phones import SILENCE, PhoneTable
 from annotations.segment import Part, phones_of
 from annotations.tiers import Span, spans_of_phones
 from annotations.units import samples_to_seconds, seconds_to_samples
-from curation.alignment.decoding import Heard, decode, misfit_of
+from curation.alignment.decoding import Heard, decode_between, misfit_of
 from curation.alignment.encoder import FRAME, Features
 from curation.alignment.examples import Example
 from curation.alignment.graph import strict_graph
@@ -81,32 +81,29 @@ def phones_within_words(evidence: Evidence, words: Sequence[Span[list[Reading]]]
     """Phone times from word times alone. A span with no readings is a pause."""
     phones = []
     for start, end, readings in words:
-        first, last = round(start / FRAME), min(round(end / FRAME), len(evidence))
-        if first >= last:
-            continue
         if not readings:
-            phones.append(Span(first * FRAME, last * FRAME, SILENCE))
+            phones.append(Span(start, end, SILENCE))
             continue
         graph = strict_graph([Line(0, (WrittenWord("", tuple(readings)),))], table, pause_outside=False)
-        phones += _spans(decode(graph, evidence.crop(first, last), table), first * FRAME)
+        phones += _spans(decode_between(graph, evidence, table, start, end))
     return phones
 
 
-def _spans(heard: Sequence[Heard], offset: int = 0) -> list[Span[str]]:
-    return [Span(offset + step.start, offset + step.end, step.node.name) for step in heard]
+def _spans(heard: Sequence[Heard]) -> list[Span[str]]:
+    return [Span(step.start, step.end, step.node.name) for step in heard]
 
 
 def _miss_rates(head: Head, examples: Sequence[Example]) -> list[float]:
     """For each tolerance, the share of phones whose start the head puts further than that from the example's."""
     errors: list[float] = []
     for example in examples:
-        table, first, last = example.table, example.phones[0].start // FRAME, example.phones[-1].end // FRAME
+        table, first, last = example.table, example.phones[0].start, example.phones[-1].end
         sung = [span for span in example.phones if span.label in table]
         # A phone after a pause starts a word, which lets the decoder find that pause.
         cuts = [0, *(i for i in range(1, len(sung)) if sung[i].start > sung[i - 1].end), len(sung)]
         words = [WrittenWord("", (tuple(span.label for span in sung[a:b]),)) for a, b in pairwise(cuts)]
         graph = strict_graph([Line(0, tuple(words))], table, pause_inside=False)
-        heard = _spans(decode(graph, head.listen(example.features, table).crop(first, last), table), first * FRAME)
+        heard = _spans(decode_between(graph, head.listen(example.features, table), table, first, last))
         starts: list[float] = [span.start for span in heard if span.label in table] or [np.inf] * len(sung)
         errors += [abs(start - span.start) for start, span in zip(starts, sung, strict=True)]
     return [float(np.mean(np.array(errors) > tolerance)) for tolerance in _TOLERANCES]

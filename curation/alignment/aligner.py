@@ -1,10 +1,8 @@
 """Aligning lyrics to a recording: the one entry that projects and ``align`` share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
-
-import numpy as np
+from itertools import pairwise
 
 from annotations.errors import InputError
 from annotations.phones import SILENCE, PhoneTable
@@ -12,15 +10,12 @@ from annotations.segment import Part, Phone, Word
 from annotations.syllables import syllabify
 from annotations.tiers import Span
 from annotations.units import samples_to_seconds
-from curation.alignment.decoding import Heard, decode
+from curation.alignment.decoding import Heard, decode, decode_between
+from curation.alignment.doubts import doubts_of, fits, sung_lines
 from curation.alignment.encoder import FRAME
 from curation.alignment.graph import UNWRITTEN, free_graph, strict_graph
 from curation.alignment.head import Evidence
 from curation.lyrics.lines import Line
-
-_WORST_MISFIT = 3.0
-_LONGEST_MISFIT = 8.0
-"""Nats times seconds: a pause or a phone that goes on this long over other sound has swallowed words."""
 
 
 @dataclass(frozen=True)
@@ -38,18 +33,46 @@ class Alignment:
 def align(evidence: Evidence, lines: Sequence[Line], table: PhoneTable, length: int) -> Alignment:
     """`length` is the recording's, in samples."""
     evidence = evidence.crop(0, length // FRAME)
-    heard = decode(free_graph(lines, table), evidence, table)
-    doubts = list(_doubts(heard, lines))
-    if not any(step.node.opens for step in heard):
+    heard = _with_missed_lines(decode(free_graph(lines, table), evidence, table), evidence, lines, table)
+    if sung_lines(heard):
+        doubts = list(doubts_of(heard, lines))
+    else:
         # A draft of the written words is still a better start for correcting than nothing.
+        why = "other words are sung" if any(map(_is_unwritten, heard)) else "no singing was heard"
         heard = decode(strict_graph(lines, table), evidence, table)
         if not heard:
             raise InputError("the lyrics do not match: they have more phones than fit into the recording")
-        doubts = [Span(0, heard[-1].end, "none of the lines was heard")]
-    unwritten = [
-        Span(step.start, step.end, "singing that is not in the lyrics") for step in heard if _is_unwritten(step)
-    ]
+        doubts = [Span(0, length, why)]
+    unwritten = [Span(s.start, s.end, "singing that is not in the lyrics") for s in heard if _is_unwritten(s)]
     return Alignment(_parts(heard, lines, table), unwritten, doubts)
+
+
+def _with_missed_lines(heard: list[Heard], evidence: Evidence, lines: Sequence[Line], table: PhoneTable) -> list[Heard]:
+    """Where lines are missing and unwritten singing lies in their place, put them there if they fit at all."""
+    sung = sung_lines(heard)
+    found = {steps[0].node.line for steps in sung}
+    marks = [
+        (-1, 0, 0),
+        *((s[0].node.line, s[0].start, s[-1].end) for s in sung),
+        (len(lines), len(evidence) * FRAME, 0),
+    ]
+    for (before, _, start), (after, end, _) in pairwise(marks):
+        missed = range(before + 1, after)
+        if (
+            not missed
+            or found.intersection(missed)
+            or not any(_is_unwritten(s) for s in heard if start <= s.start < end)
+        ):
+            continue
+        graph = strict_graph(lines[missed.start : missed.stop], table)
+        tried = decode_between(graph, evidence, table, start, end)
+        if tried and all(map(fits, sung_lines(tried))):
+            moved = [
+                s._replace(node=s.node._replace(line=s.node.line + missed.start)) if s.node.line >= 0 else s
+                for s in tried
+            ]
+            heard = [*(s for s in heard if s.start < start), *moved, *(s for s in heard if s.start >= end)]
+    return heard
 
 
 def mismatch_line(name: str, alignment: Alignment) -> str | None:
@@ -87,29 +110,3 @@ def _parts(heard: Sequence[Heard], lines: Sequence[Line], table: PhoneTable) -> 
         word = Word(lines[node.line].words[node.word].text, lines[node.line].number) if node.opens else None
         parts += syllabify(word, phones, table)
     return parts
-
-
-def _doubts(heard: Sequence[Heard], lines: Sequence[Line]) -> Iterator[Span[str]]:
-    sung: list[list[Heard]] = []
-    for step in heard:
-        if step.node.opens and step.node.word == 0:
-            sung.append([])
-        if step.node.line >= 0:
-            sung[-1].append(step)
-    for steps in sung:
-        if np.mean([step.misfit for step in steps]) > _WORST_MISFIT:
-            yield Span(
-                steps[0].start, steps[-1].end, f"line {lines[steps[0].node.line].number + 1} fits the sound badly"
-            )
-    for step in heard:
-        too_long = step.misfit * samples_to_seconds(step.end - step.start) > _LONGEST_MISFIT
-        if too_long and step.misfit > _WORST_MISFIT:
-            yield Span(step.start, step.end, "more is sung here than is written")
-    ends = {steps[0].node.line: steps[-1].end for steps in sung}
-    for was_sung, group in groupby(range(len(lines)), key=ends.__contains__):
-        missing = list(group)
-        if ends and not was_sung:
-            numbers = [lines[index].number + 1 for index in missing]
-            which = f"line {numbers[0]} was" if len(numbers) == 1 else f"lines {numbers[0]} to {numbers[-1]} were"
-            where = ends[missing[0] - 1] - 1 if missing[0] else sung[0][0].start
-            yield Span(where, where + 1, f"{which} not heard")

@@ -1,5 +1,6 @@
 """From the head's evidence and a graph of the lyrics to timed phones."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from curation.alignment.viterbi import best_path
 
 _ENTRY_WEIGHT = 1.5
 _ENTRY_BONUS = 2.0
-_UNWRITTEN_FRAME_COST = 1.0
+_UNWRITTEN_FRAME_COST = 0.25
 # The share of its whole class that a phone is given, and a cost for each of its frames.
 _VOWELS, _CONSONANTS = (1.0, 0.5), (0.02, 0.0)
 
@@ -47,6 +48,16 @@ def decode(graph: Graph, evidence: Evidence, table: PhoneTable) -> list[Heard]:
         misfit = misfit_of(scores[round(start) : max(round(end), round(start) + 1)], column)
         heard.append(Heard(node, round(start * FRAME), round(end * FRAME), round(float(sure), 3), misfit))
     return heard
+
+
+def decode_between(
+    graph: Graph, evidence: Evidence, table: PhoneTable, start: int, end: int, *, origin: int = 0
+) -> list[Heard]:
+    """The path through the song's samples from `start` up to `end`. The evidence begins at its frame `origin`."""
+    first = round(start / FRAME)
+    heard = decode(graph, evidence.crop(first - origin, round(end / FRAME) - origin), table)
+    edges = [start, *(first * FRAME + step.start for step in heard[1:]), end]
+    return [step._replace(start=a, end=b) for step, (a, b) in zip(heard, pairwise(edges), strict=False)]
 
 
 def misfit_of(scores: NDArray, column: int) -> float:

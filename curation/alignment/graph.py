@@ -28,7 +28,7 @@ from curation.lyrics.lines import Line
 UNWRITTEN = "?"
 """The name of singing that is not in the lyrics. Its column comes after the phones'."""
 
-_READING_COST = 2.0
+_READING_COST = 10.0
 _PAUSE_COST = 4.0
 _PAUSE_IN_WORD_COST = 40.0
 _JUMP_COST = 25.0
@@ -74,7 +74,7 @@ class _Builder:
         self.edges: list[tuple[int, int, float]] = []
 
     def add(self, node: Node, exits: Exits, *, frames: int, cost: float = 0.0) -> int:
-        """The last state of a new node, entered from `exits`."""
+        """The last state of a new node, entered from `exits`. It has two or more, so that staying is not entering."""
         first = len(self.column)
         last = first + frames - 1
         self.entered_node += [len(self.nodes)] + [-1] * (frames - 1)
@@ -134,7 +134,7 @@ def chain_graph(names: Sequence[str], table: PhoneTable) -> Graph:
     builder = _Builder(table)
     state = 0
     for name in names:
-        state = builder.add(Node(name), [(state, 0.0)], frames=1)
+        state = builder.add(Node(name), [(state, 0.0)], frames=2)
     return builder.finish([(state, 0.0)], hub=-1)
 
 

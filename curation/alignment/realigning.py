@@ -10,8 +10,7 @@ from annotations.errors import EditError
 from annotations.phones import BREATH, PAUSES, SILENCE, PhoneTable
 from annotations.regrouping import Sung, put_together, take_apart
 from annotations.segment import Phone, Segment, Word
-from curation.alignment.decoding import Heard, decode
-from curation.alignment.encoder import FRAME
+from curation.alignment.decoding import Heard, decode_between
 from curation.alignment.graph import Graph, chain_graph, strict_graph
 from curation.alignment.head import Evidence
 from curation.lyrics.lines import Line, WrittenWord
@@ -26,10 +25,7 @@ class Hearing:
     table: PhoneTable
 
     def decode(self, graph: Graph, start: int, end: int) -> list[Heard]:
-        """The path through the samples from `start` up to `end`, timed in the song. Empty if none fits."""
-        first, last = round(start / FRAME), round(end / FRAME)
-        heard = decode(graph, self.evidence.crop(first - self.first, last - self.first), self.table)
-        return [step._replace(start=first * FRAME + step.start if i else start) for i, step in enumerate(heard)]
+        return decode_between(graph, self.evidence, self.table, start, end, origin=self.first)
 
 
 def realign_phones(segment: Segment, first: int, last: int, hearing: Hearing) -> Segment:

@@ -117,25 +117,26 @@ def test_lyrics_too_long_for_the_sound_are_refused(evidence):
 
 
 @settings(max_examples=40)
-@given(st.lists(st.sampled_from(["a", "k", "m"]), min_size=1, max_size=5), st.integers(1, 9), st.integers(0, 99))
+@given(st.lists(st.sampled_from(["a", "k", "m"]), min_size=1, max_size=5), st.integers(1, 13), st.integers(0, 99))
 def test_the_search_finds_the_best_of_all_paths(names, frames, seed):
     graph = chain_graph(names, HINDI)
     random = np.random.default_rng(seed)
     scores, entries = random.normal(size=(frames, len(HINDI) + 2)), random.normal(size=frames)
 
     def total(starts):
-        columns, ends = graph.column[1:], [*starts[1:], frames]
+        columns, ends = graph.column[1::2], [*starts[1:], frames]
         held = [0.0 if name == "a" else 0.25 for name in names]
         spans = zip(starts, ends, columns, held, strict=True)
-        return sum(entries[a] + scores[a:b, column].sum() - cost * (b - a - 1) for a, b, column, cost in spans)
+        return sum(entries[a] + scores[a:b, column].sum() - cost * (b - a - 2) for a, b, column, cost in spans)
 
     every = [(0, *rest) for rest in combinations(range(1, frames), len(names) - 1)]
+    every = [starts for starts in every if min(np.diff([*starts, frames])) >= 2]
     found = tuple(frame for _, frame in viterbi.best_path(graph, scores, entries))
     assert found == max(every, key=total, default=())
 
 
 @settings(max_examples=30)
-@given(st.lists(st.sampled_from(["a", "ii", "k", "m"]), min_size=1, max_size=12), st.integers(12, 300))
+@given(st.lists(st.sampled_from(["a", "ii", "k", "m"]), min_size=1, max_size=12), st.integers(24, 300))
 def test_any_phones_come_out_in_order_with_a_confidence(evidence, names, frames):
     heard = decode(chain_graph(names, HINDI), evidence.crop(80, 80 + frames), HINDI)
     assert [step.node.name for step in heard] == names

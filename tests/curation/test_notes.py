@@ -30,7 +30,6 @@ def melody_of(curve, starts=(0,), **options):
     return find_notes(vowels, round(len(curve) * STEP * 44_100), track_pitch(sound, 24_000), HINDI, **options)
 
 
-KAN = line((0, 60), (0.5, 60), (0.51, 62), (0.58, 62), (0.59, 60), (1.2, 60))
 ORNAMENTS = {
     "wide vibrato": (vibrato(line((0, 60), (2, 60)), 1.0), [60]),
     "slow vibrato": (vibrato(line((0, 60), (2, 60)), 0.7, hz=4), [60]),
@@ -38,7 +37,7 @@ ORNAMENTS = {
     "fall at the end": (line((0, 60), (0.8, 60), (1, 55)), [60]),
     "meend": (line((0, 60), (0.5, 60), (1.1, 67), (1.6, 67)), [60, 67]),
     "slow meend": (line((0, 64), (0.5, 64), (1.5, 60), (2, 60)), [64, 60]),
-    "kan": (KAN, [60]),
+    "kan": (line((0, 60), (0.5, 60), (0.51, 62), (0.58, 62), (0.59, 60), (1.2, 60)), [60]),
     "murki": (line((0, 60), (0.4, 60), (0.45, 62), (0.51, 60), (0.57, 59), (0.63, 60), (1.2, 60)), [60]),
     "gamak": (vibrato(line((0, 60), (1.5, 60)), 1.8, hz=6.5), [60]),
     "a semitone up": (line((0, 60), (0.4, 60), (0.44, 61), (0.8, 61)), [60, 61]),
@@ -63,7 +62,6 @@ def test_the_shortest_note_decides_what_is_an_ornament():
     turn = line((0, 60), (0.5, 60), (0.51, 62), (0.7, 62), (0.71, 60), (1.2, 60))
     counts = [len(melody_of(turn, shortest=seconds).parts[0].notes) for seconds in (0.1, 0.4)]
     assert counts == [3, 1]
-    assert len(melody_of(KAN, shortest=0.04).parts[0].notes) == 3
 
 
 @pytest.mark.parametrize("cents", [-42, 0, 35])

@@ -7,7 +7,7 @@ from annotations import edits
 from annotations.errors import EditError, InputError
 from annotations.repeats import reading_of, syllables_by_word
 from annotations.segment import Status
-from annotations.tiers import text_of, word_tier
+from annotations.tiers import phone_tier, text_of, word_tier
 from curation.adding import add_songs
 from curation.annotating import annotate
 from curation.corrections import Undo
@@ -94,9 +94,9 @@ def test_a_chorus_is_corrected_once(project, twice):
 
 def approve_with_late_vowels(project, name):
     """An annotator whose habit differs from the head's: every vowel starts 40 ms later."""
-    for index, phone in enumerate(project.history.get(name).segment.phones):
-        if phone.name[0] in "aeiou":
-            do(project, name, edits.MoveBoundary(index, phone.start + 1764))
+    for index, (start, end, phone) in enumerate(phone_tier(project.history.get(name).segment)):
+        if phone.name[0] in "aeiou" and end - start > 3000:
+            do(project, name, edits.MoveBoundary(index, start + 1764))
     return do(project, name, edits.SetStatus(Status.APPROVED))
 
 
