@@ -46,10 +46,17 @@ def _with_notes(part: Part, end: int, notes: Sequence[Span[Note]], table: PhoneT
     if isinstance(part, Phone):
         return part
     first, last = sustained_span(part.phones, end, table)
-    sounding = [span for span in notes if span.start < last and span.end > first]
-    kept: list[Note] = []
-    for index, (start, _, note) in enumerate(sounding):
-        longer = [*kept, replace(note, slur=start if index else None)]
-        if slurs_fit(replace(part, notes=tuple(longer)), end, table):
+    # A note goes to the syllable that holds its middle, or its slur point.
+    own = [n for n in notes if start_of(part) <= (n.start + n.end) // 2 < end or first < (n.label.slur or 0) < last]
+    if not own or (own[0].label.slur or 0) > first:
+        until = own[0].start if own else last
+        overlap = {note: min(note.end, until) - max(note.start, first) for note in notes}
+        own[:0] = sorted((note for note in notes if overlap[note] > 0), key=overlap.__getitem__)[-1:]
+    kept = [replace(span.label, slur=None) for span in own[:1]]
+    for start, _, note in own[1:]:
+        longer = [*kept, replace(note, slur=start)]
+        # Two syllables on one pitch that become one have one note.
+        is_new = note.slur is not None or note.midi != kept[-1].midi
+        if is_new and slurs_fit(replace(part, notes=tuple(longer)), end, table):
             kept = longer
     return replace(part, notes=tuple(kept) or part.notes)

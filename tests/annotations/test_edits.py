@@ -83,6 +83,12 @@ def test_renaming_a_phone_to_itself_changes_no_time_or_note(segment, data):
     renamed = edits.apply(edits.RenamePhone(index, segment.phones[index].name), segment, HINDI)
     assert [(p.name, p.start) for p in renamed.phones] == [(p.name, p.start) for p in segment.phones]
     assert word_tier(renamed) == word_tier(segment)
+    if len(renamed.syllables) == len(segment.syllables):
+        assert [note.midi for note in renamed.notes] == [note.midi for note in segment.notes]
+
+
+def test_splitting_a_vowel_and_merging_it_again_leaves_one_note():
+    assert edited(edits.SplitPhone(40_000), edits.MergePhones(7)).notes == SEGMENT.notes
 
 
 def test_every_tier_follows_a_boundary():

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import chromium
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")
@@ -16,7 +16,7 @@ def browser():
 def page(browser):
     """A laptop's screen. A script error, or a request to any other site, fails the test."""
     context = browser.new_context(viewport={"width": 1366, "height": 768})
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(30_000)
     opened, trouble = context.new_page(), []
     opened.on("pageerror", lambda error: trouble.append(error.stack))
     own = ("http://127.0.0.1:", "data:", "blob:")

@@ -185,6 +185,7 @@ export class Editor extends EventTarget {
   #show(view, media) {
     const before = this.view, same = view.id === before?.id;
     if (same && view.revision < before.revision) return;
+    if (same) this.#keepSelection(view);
     Object.assign(this, { view, media, shown: view });
     const { left: oldLeft, right: oldRight } = this.scale;
     // The zoom is kept from one segment to the next, unless the last was too short to fill it.
@@ -203,6 +204,18 @@ export class Editor extends EventTarget {
     this.scale.fitPitch(view, same);
     this.#preview();
     this.#fire("view", view);
+  }
+
+  /** The cursor stays with its word and its label when the server has moved them. */
+  #keepSelection(view) {
+    const { cursor } = this;
+    // An answer that later edits have overtaken would pull the cursor back.
+    if (this.range || this.dragging || this.outbox.waiting.length) return;
+    for (const tier of ["words", this.tier]) {
+      const index = this.indexAt(tier, cursor), old = this.shown[tier][index], now = view[tier][index];
+      if (!old || view[tier].length !== this.shown[tier].length) continue;
+      if (cursor === old.start || cursor < now.start || cursor >= now.end) this.cursor = now.start;
+    }
   }
 
   #preview() {
