@@ -172,7 +172,7 @@ def _edited(edit: Edit, segment: Segment, table: PhoneTable) -> Segment:
         case FixPitch(start, end, octaves):
             return replace(segment, pitch_fixes=(*segment.pitch_fixes, PitchFix(start, end, octaves)))
         case SetStatus(status, comment):
-            segment = replace(segment, status=status, comment=comment)
+            segment = replace(segment, status=status, comment=comment, judged=True)
             if status is Status.APPROVED:
                 phones = [replace(phone, by_person=True) for phone in phones]
                 notes = [replace(note, by_person=True) for note in notes]

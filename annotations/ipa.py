@@ -107,6 +107,13 @@ def articulation_of(ipa: str) -> Articulation:
     )
 
 
+def is_ipa(text: str) -> bool:
+    try:
+        return bool(articulation_of(text))
+    except InputError:
+        return False
+
+
 def feature_vector(phone: Articulation) -> list[float]:
     """Numbers that are close for phones that sound close, so a model can score a phone it never heard."""
     position = PLACES.index(phone.place) if phone.place else None

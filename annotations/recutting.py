@@ -1,5 +1,7 @@
 """Edits that change where segments meet. The segments that come out cover just what those that went in did."""
 
+from collections.abc import Iterable, Iterator
+
 from msgspec.structs import replace
 
 from annotations.edits import CLEARANCE
@@ -11,6 +13,7 @@ from annotations.units import seconds_to_samples
 
 SHORTEST_SEGMENT = seconds_to_samples(0.1)
 LONGEST_MERGE_SECONDS = 60
+UNUSED = "not to be used"
 
 
 def split_segment(segment: Segment, at: int, new_id: str) -> tuple[Segment, Segment]:
@@ -36,7 +39,8 @@ def merge_segments(first: Segment, second: Segment) -> Segment:
     parts = _joined(first.parts, second.parts) if first.parts and second.parts else ()
     comment = "; ".join(dict.fromkeys(segment.comment for segment in sung if segment.comment))
     status = Status.EXCLUDED if statuses == {Status.EXCLUDED} else status
-    return Segment(first.id, first.start, second.end, parts, status, comment, first.pitch_fixes + second.pitch_fixes)
+    fixes = first.pitch_fixes + second.pitch_fixes
+    return Segment(first.id, first.start, second.end, parts, status, comment, fixes, first.judged or second.judged)
 
 
 def edge_range(first: Segment, second: Segment) -> tuple[int, int]:
@@ -56,11 +60,38 @@ def move_edge(first: Segment, second: Segment, to: int) -> tuple[Segment, Segmen
     def resized(segment: Segment, start: int, end: int) -> Segment:
         piece = _piece(whole, start, end)
         status = Status.DRAFT if segment.status is Status.APPROVED else segment.status
-        return replace(
-            piece, id=segment.id, parts=segment.parts and piece.parts, status=status, comment=segment.comment
-        )
+        parts = segment.parts and piece.parts
+        return replace(segment, start=start, end=end, parts=parts, status=status, pitch_fixes=piece.pitch_fixes)
 
     return resized(first, first.start, to), resized(second, to, second.end)
+
+
+def with_unused(segment: Segment, stretches: Iterable[tuple[int, int]], new_ids: Iterator[str]) -> list[Segment]:
+    """The segment in pieces, of which those with any word in one of the stretches are excluded."""
+    pieces = [segment]
+    for start, end in stretches:
+        pieces = [piece for whole in pieces for piece in _with_unused(whole, start, end, new_ids)]
+    return pieces
+
+
+def _with_unused(segment: Segment, start: int, end: int, new_ids: Iterator[str]) -> Iterator[Segment]:
+    if end <= segment.start or start >= segment.end or (segment.status is Status.EXCLUDED and segment.judged):
+        yield segment
+        return
+    cut = [span for span in word_tier(segment) if span.start < end and span.end > start]
+    start, end = (min(start, cut[0].start), max(end, cut[-1].end)) if cut else (start, end)
+    rest = []
+    if max(start, segment.start) + SHORTEST_SEGMENT <= end <= segment.end - SHORTEST_SEGMENT:
+        segment, *rest = split_segment(segment, end, next(new_ids))
+    if segment.start + SHORTEST_SEGMENT <= start <= segment.end - SHORTEST_SEGMENT:
+        before, segment = split_segment(segment, start, next(new_ids))
+        yield before
+    yield from (replace(segment, status=Status.EXCLUDED, comment=UNUSED, judged=True), *rest)
+
+
+def fixes_within(fixes: Iterable[PitchFix], start: int, end: int) -> tuple[PitchFix, ...]:
+    cut = (PitchFix(max(fix.start, start), min(fix.end, end), fix.octaves) for fix in fixes)
+    return tuple(fix for fix in cut if fix.start < fix.end)
 
 
 def _joined(before: tuple[Part, ...], after: tuple[Part, ...]) -> tuple[Part, ...]:
@@ -73,9 +104,7 @@ def _piece(segment: Segment, start: int, end: int) -> Segment:
     parts = [part for first, last, part in part_tier(segment) if first < end and last > start]
     if parts and isinstance(parts[0], Phone) and start_of(parts[0]) < start:
         parts[0] = replace(parts[0], start=start)
-    fixes = [PitchFix(max(fix.start, start), min(fix.end, end), fix.octaves) for fix in segment.pitch_fixes]
     silent = parts and not any(isinstance(part, Syllable) for part in parts)
     status = Status.EXCLUDED if silent else Status.DRAFT if segment.status is Status.APPROVED else segment.status
-    return Segment(
-        segment.id, start, end, tuple(parts), status, segment.comment, tuple(f for f in fixes if f.start < f.end)
-    )
+    fixes = fixes_within(segment.pitch_fixes, start, end)
+    return replace(segment, start=start, end=end, parts=tuple(parts), status=status, pitch_fixes=fixes)

@@ -1,6 +1,6 @@
 """Lines that are sung more than once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from annotations.checks import slurs_fit
 from annotations.formats.dictionary import Reading
 from annotations.phones import PhoneTable
-from annotations.segment import Segment, Syllable
+from annotations.segment import Segment, Syllable, Word
 from annotations.syllables import sustained_span
 from annotations.tiers import Span, syllable_tier, word_tier
 
@@ -28,6 +28,15 @@ def find_repeats(source: Segment, target: Segment) -> Iterator[Repeat]:
     """Each whole line of `target` that has the words of a line of `source`."""
     lines = {texts: first for first, texts in _lines(source) if len(texts) >= _FEWEST_WORDS}
     return (Repeat(lines[texts], first, len(texts)) for first, texts in _lines(target) if texts in lines)
+
+
+def lines_sung(segments: Iterable[Segment]) -> Iterator[list[Span[Word]]]:
+    """The words of each line, also across segments. A line that is sung twice running is two."""
+    for _, group in groupby((span for each in segments for span in word_tier(each)), key=lambda span: span.label.line):
+        words = list(group)
+        texts = [word.text for _, _, word in words]
+        size = next((n for n in range(2, len(texts)) if texts == texts[:n] * (len(texts) // n)), len(texts))
+        yield from (words[first : first + size] for first in range(0, len(words), size))
 
 
 def syllables_by_word(segment: Segment) -> list[list[Span[Syllable]]]:
@@ -66,11 +75,8 @@ def _copied(model: Span[Syllable], span: Span[Syllable], table: PhoneTable) -> S
 
 
 def _lines(segment: Segment) -> Iterator[tuple[int, tuple[str, ...]]]:
-    """The number of each line's first word, and its words. A line that is sung twice running is two."""
-    for _, group in groupby(enumerate(word_tier(segment)), key=lambda word: word[1].label.line):
-        words = list(group)
-        texts = tuple(span.label.text for _, span in words)
-        size = next(
-            n for n in range(1, len(texts) + 1) if n == len(texts) or (n > 1 and texts == texts[:n] * (len(texts) // n))
-        )
-        yield from ((words[0][0] + offset, texts[:size]) for offset in range(0, len(texts), size))
+    """The number of each line's first word, and its words."""
+    first = 0
+    for words in lines_sung([segment]):
+        yield first, tuple(word.text for _, _, word in words)
+        first += len(words)

@@ -1,12 +1,17 @@
 """A score: what a voice is trained on and asked to sing."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from itertools import accumulate
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from annotations.phones import PAUSES
 from annotations.segment import Phone, Segment
-from annotations.tiers import part_tier, spans_of_notes, spans_of_phones, text_of
+from annotations.tiers import Span, part_tier, spans_of_notes, spans_of_phones, text_of, tile
+
+HAN = "\u3400-\u9fff"
 
 
 class Entry(Struct, frozen=True):
@@ -36,6 +41,22 @@ def renamed(score: Score, names: Mapping[str, str]) -> Score:
     return replace(score, entries=tuple(replace(e, phone=names.get(e.phone, e.phone)) for e in score.entries))
 
 
+def entry_tier(score: Score, start: int = 0) -> list[Span[Entry]]:
+    *starts, end = accumulate((entry.length for entry in score.entries), initial=start)
+    return tile(starts, end, score.entries)
+
+
+def notes_of(score: Score) -> Iterator[slice]:
+    """The entries of each note: they share its pitch and length, and their own lengths add up to it."""
+    first, filled = 0, 0
+    for index, (entry, after) in enumerate(zip(score.entries, [*score.entries[1:], None], strict=True)):
+        filled += entry.length
+        same = after and (after.midi, after.note_length) == (entry.midi, entry.note_length) and not after.slur
+        if not after or not same or {entry.phone, after.phone} & {*PAUSES} or filled + after.length / 2 > entry.note_length:
+            yield slice(first, index + 1)
+            first, filled = index + 1, 0
+
+
 def segment_to_score(segment: Segment, tuning: float) -> Score:
     """A slurred note repeats the phone in which it begins; a coda carries the note that is sounding."""
     entries = []
@@ -50,4 +71,5 @@ def segment_to_score(segment: Segment, tuning: float) -> Score:
                     entries.append(
                         Entry(phone.name, shared, note.midi, note_end - note_start, phone_start < note_start)
                     )
-    return Score(segment.id, text_of(segment), tuple(entries), tuning)
+    # Chinese is written without spaces.
+    return Score(segment.id, re.sub(f"(?<=[{HAN}]) (?=[{HAN}])", "", text_of(segment)), tuple(entries), tuning)

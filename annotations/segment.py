@@ -10,7 +10,9 @@ the song. Every other tier is read off those (`annotations.tiers`), so tiers can
                             ^ a slur point
 """
 
+from collections.abc import Iterator
 from enum import StrEnum
+from itertools import count
 
 from msgspec import Struct
 
@@ -48,7 +50,7 @@ class Note(Struct, frozen=True, omit_defaults=True):
 
 
 class Word(Struct, frozen=True):
-    """A word as sung. `line` is its place among the lines of the song's lyrics, if it is written there."""
+    """A word as sung. `line` is the key of its line in the song's lyrics, if it is written there."""
 
     text: str
     line: int | None = None
@@ -75,7 +77,10 @@ class PitchFix(Struct, frozen=True):
 
 
 class Segment(Struct, frozen=True):
-    """A stretch of a song, from `start` up to `end`. With no parts it is still unlabelled."""
+    """A stretch of a song, from `start` up to `end`. With no parts it is still unlabelled.
+
+    `judged` says that a person gave it its status.
+    """
 
     id: str
     start: int
@@ -84,6 +89,7 @@ class Segment(Struct, frozen=True):
     status: Status = Status.DRAFT
     comment: str = ""
     pitch_fixes: tuple[PitchFix, ...] = ()
+    judged: bool = False
 
     @property
     def phones(self) -> list[Phone]:
@@ -100,8 +106,12 @@ class Segment(Struct, frozen=True):
     @property
     def untouched(self) -> bool:
         """Whether this is a draft that is all the machine's, and so the machine's to improve."""
-        by_person = any(phone.by_person for phone in self.phones) or any(note.by_person for note in self.notes)
-        return self.status is Status.DRAFT and not by_person and not self.pitch_fixes
+        return self.status is Status.DRAFT and not self.corrected
+
+    @property
+    def corrected(self) -> bool:
+        labels: list[Phone | Note] = [*self.phones, *self.notes]
+        return any(label.by_person for label in labels) or bool(self.pitch_fixes)
 
 
 def phones_of(part: Part) -> tuple[Phone, ...]:
@@ -114,6 +124,10 @@ def start_of(part: Part) -> int:
 
 def segment_id(song_number: int, counter: int) -> str:
     return f"{song_number:04}{counter:06}"
+
+
+def ids_of(song_number: int, first: int = 1) -> Iterator[str]:
+    return (segment_id(song_number, counter) for counter in count(first))
 
 
 def song_number_of(segment_id: str) -> int:

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-LOCAL_AUTHOR = "you"
+from curation.project.history import LOCAL_AUTHOR
 
 
 def is_loopback(host: str | None) -> bool:

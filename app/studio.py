@@ -70,7 +70,7 @@ class Studio:
         def get_ready() -> None:
             if self._prepared == segment.id:
                 record = self.record_of(segment)
-                self.auditions().timbres(record, segment, self.project.songs.phone_table(record))
+                self.auditions().timbres(record, segment, self.project.phone_table(record))
 
         if self._prepared != segment.id:
             self._prepared = segment.id
@@ -90,7 +90,7 @@ class Studio:
         self._models()
         record, singer = self.record_of(segment), _voice(run.path, run.voice.stat().st_mtime_ns)
         score = singer.in_own_phones(
-            segment_to_score(segment, record.song.tuning), self.project.songs.phone_table(record)
+            segment_to_score(segment, record.song.tuning), self.project.phone_table(record)
         )
         return singer.sing(score), singer.notices([score])
 

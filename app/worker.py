@@ -37,7 +37,7 @@ def _learn(project: Project, options: dict[str, Any], progress: Progress) -> str
 
 
 def _export(project: Project, options: dict[str, Any], progress: Progress) -> str:
-    from curation.exporting import export
+    from curation.exchange.exporting import export
 
     form = Format(options["format"])
     out = project.export_path(form)

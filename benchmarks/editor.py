@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from annotations.segment import segment_id
 from app.studio import Studio
 from benchmarks.browser import STATE, Hands, Server, chromium
-from curation.exporting import export
+from curation.exchange.exporting import export
 from curation.project.folder import Project
 from curation.settings import Format, Models
 
@@ -48,7 +48,7 @@ def fill(project: Project) -> None:
             return
         song = replace(project.song(record), lyrics=record.song.lyrics + "\n" * (count + 1))
         number = project.songs.add(
-            song, project.songs.language(record), digest=record.digest, suffix=record.suffix
+            song, project.language(record), digest=record.digest, suffix=record.suffix
         ).song.number
         segments = [replace(s, id=segment_id(number, index)) for index, s in enumerate(song.segments, start=1)]
         project.songs.store_draft(replace(song, number=number, segments=tuple(segments)))

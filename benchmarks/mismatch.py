@@ -2,7 +2,8 @@
 
 import argparse
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -23,12 +24,10 @@ def words_of(clip: Clip) -> list[str]:
     return [word.text for line in clip.lines for word in line.words]
 
 
-def unlike(clip: Clip, others: Sequence[Clip]) -> Clip:
-    """The first that does not sing the same line: it shares no two words in a row, or few for its length."""
-    pairs = set(zip(words_of(clip), words_of(clip)[1:], strict=False))
-    return next(
-        o for o in others if len(pairs & set(zip(words_of(o), words_of(o)[1:], strict=False))) <= len(pairs) // 8
-    )
+def unlike(clip: Clip, other: Clip) -> bool:
+    """They do not sing the same line: they share no two words in a row, or few for their length."""
+    ours, theirs = (set(pairwise(words_of(each))) for each in (clip, other))
+    return len(ours & theirs) <= min(len(ours), len(theirs)) // 4
 
 
 def cases(clip: Clip, other: Clip, random: np.random.Generator) -> Iterator[tuple[str, Floats, list[Line]]]:
@@ -51,7 +50,8 @@ def main() -> None:
         clips = held_out(data, corpus)
         table = clips[0].language.phones
         for index, clip in enumerate(clips):
-            for case, sound, lines in cases(clip, unlike(clip, clips[index + 1 :] + clips[:index]), random):
+            other = next(other for other in clips[index + 1 :] + clips[:index] if unlike(clip, other))
+            for case, sound, lines in cases(clip, other, random):
                 evidence = head.listen(features_of(sound), table)
                 try:
                     doubted = mismatch_line("", align(evidence, lines, table, len(evidence) * FRAME)) is not None

@@ -10,13 +10,12 @@ import parselmouth
 import torch
 
 from annotations.formats.opencpop import read_scores
-from annotations.score import Score
+from annotations.score import Score, notes_of
 from annotations.units import SAMPLE_RATE
 from curation.sound.audio import decode
 from curation.sound.mel import MEL_RATE, log_mel
 from curation.sound.pitch import hz_to_midi
 from lapsdiff.inputs import frames_of
-from lapsdiff.voice import notes_of
 
 
 def notes_in_tune(score: Score, wav: Path) -> list[bool]:

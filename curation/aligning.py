@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from annotations.errors import InputError
@@ -19,11 +18,9 @@ from curation.breaths import mark_breaths
 from curation.lessons import find_lessons, read_lesson
 from curation.lyrics.language import Language
 from curation.lyrics.lines import parse_lyrics, read_lyrics
-from curation.publishing import publishing
+from curation.exchange.publishing import publishing
 from curation.recordings import Outcome, Recording, find_recordings
 from curation.settings import Backend, Models
-from curation.sound.audio import decode
-from curation.sound.files import digest_of
 from curation.sound.progress import Progress, part_of, silent
 from curation.vocal import Vocal, trim_cache
 
@@ -62,13 +59,8 @@ class _Batch:
     def __init__(
         self, corpus: Path, recordings: Sequence[Recording], language: Language, cache: Path, models: Models
     ) -> None:
-        self.corpus, self.recordings, self.language, self.cache, self.models = (
-            corpus,
-            recordings,
-            language,
-            cache,
-            models,
-        )
+        self.corpus, self.recordings, self.language = corpus, recordings, language
+        self.cache, self.models = cache, models
         self.encoder = Encoder(models.whisper)
         self.outcome = Outcome()
         self.drafts: dict[Recording, tuple[Head, Alignment]] = {}
@@ -153,7 +145,7 @@ class _Batch:
         return taught(head, examples, part_of(progress, 0.7, 1), own=own)
 
     def _vocal(self, audio: Path) -> Vocal:
-        return Vocal(digest_of(audio), partial(decode, audio), self.cache)
+        return Vocal.of_file(audio, self.cache)
 
     def _piece(self, recording: Recording) -> Piece:
         lyrics = recording.require_lyrics()

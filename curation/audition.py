@@ -40,7 +40,7 @@ class Auditions:
 
     def sing(self, record: Record, segment: Segment) -> tuple[Floats, int]:
         """The labelled phones on the labelled notes, and the rate of that sound."""
-        table = self._project.songs.phone_table(record)
+        table = self._project.phone_table(record)
         return sing_labels(segment, self.timbres(record, segment, table), table, record.song.tuning), MEL_RATE
 
     def timbres(self, record: Record, segment: Segment, table: PhoneTable) -> Timbres:
@@ -77,7 +77,7 @@ class Auditions:
 
     def _read_timbres(self, song: int, revision: int) -> Timbres:
         record, segment = self._project.songs.get(song), self._project.history.at(revision)
-        sound = read_span(self._project.vocal_path(record.digest), segment.start, segment.end)
+        sound = self._project.read_vocal(record, segment.start, segment.end)
         return _timbres_of(segment, sound, self._project.vocal(record).pitch)
 
 

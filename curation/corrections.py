@@ -3,12 +3,15 @@
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from annotations.checks import checked
 from annotations.edits import Edit, apply
 from annotations.errors import EditError
 from annotations.recutting import merge_segments, move_edge, split_segment
 from annotations.segment import Segment, song_number_of
+from annotations.song import Pin, Sheet
+from annotations.units import SAMPLE_RATE
 from curation.project.folder import Project
 from curation.project.history import Stored, require_revision
 from curation.requests import Listening
@@ -38,6 +41,20 @@ class Restore(Struct, frozen=True, tag="restore"):
     revision: int
 
 
+class PinLine(Struct, frozen=True, tag="pin_line"):
+    """Say that the line with this key starts here, and have the drafts around it aligned again."""
+
+    line: int
+    at: int
+
+
+class LeaveOut(Struct, frozen=True, tag="leave_out"):
+    """Mark a stretch, such as a duet partner's, as not to be used."""
+
+    start: int
+    end: int
+
+
 class Undo(Struct, frozen=True, tag="undo"):
     """Of the author's last change, whichever segment it was in."""
 
@@ -52,7 +69,7 @@ class Intent(Struct, frozen=True):
     id: Annotated[str, Meta(min_length=1, max_length=64)]
     segment: str
     revision: int
-    action: Edit | Listening | SplitSegment | MergeWithNext | MoveEdge | Restore | Undo | Redo
+    action: Edit | Listening | SplitSegment | MergeWithNext | MoveEdge | Restore | PinLine | LeaveOut | Undo | Redo
 
 
 def carry_out(project: Project, intent: Intent, author: str, drafter: "Callable[[], Drafter]") -> Stored:
@@ -66,12 +83,18 @@ def carry_out(project: Project, intent: Intent, author: str, drafter: "Callable[
     require_revision(stored.revision if stored else None, intent.revision)
     assert stored is not None
     segment, record = stored.segment, project.songs.get(song_number_of(intent.segment))
-    table = project.songs.phone_table(record)
+    if isinstance(action, PinLine | LeaveOut):
+        from curation.revising import revise  # torch takes seconds to load.
+
+        revise(drafter(), record, _hinted(record.song.sheet, segment, action), author, intent=intent.id)
+        at = action.at if isinstance(action, PinLine) else action.start
+        return next(each for each in history.of_song(record.song.number) if each.segment.end > at)
+    table = project.phone_table(record)
     read = [stored]
     gone: list[str] = []
     match action:
         case SplitSegment(at):
-            changed = list(split_segment(segment, at, history.unused_id(record.song.number)))
+            changed = list(split_segment(segment, at, next(history.unused_ids(record.song.number))))
         case MergeWithNext():
             read.append(_neighbour(project, segment, after=True))
             changed, gone = [merge_segments(segment, read[1].segment)], [read[1].segment.id]
@@ -91,6 +114,16 @@ def carry_out(project: Project, intent: Intent, author: str, drafter: "Callable[
     change = {new.id: checked(new, table) for new in changed} | dict.fromkeys(gone)
     based_on = {old.segment.id: old.revision for old in read}
     return history.revise(change, based_on=based_on, author=author, intent=intent.id)
+
+
+def _hinted(sheet: Sheet, segment: Segment, action: PinLine | LeaveOut) -> Sheet:
+    match action:
+        case PinLine(line, at) if segment.start <= at < segment.end and line in sheet.line_keys:
+            others = (pin for pin in sheet.pins if abs(pin.at - at) > SAMPLE_RATE)
+            return replace(sheet, pins=(*others, Pin(line, at)))
+        case LeaveOut(start, end) if segment.start <= start < end <= segment.end:
+            return replace(sheet, unused=(*sheet.unused, (start, end)))
+    raise EditError("a hint is about a line of the lyrics and a time inside this segment")
 
 
 def _neighbour(project: Project, segment: Segment, *, after: bool) -> Stored:

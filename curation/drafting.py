@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from annotations.checks import checked
 from annotations.phones import HINDI, SILENCE, PhoneTable
 from annotations.regrouping import take_apart
+from annotations.repeats import reading_of, syllables_by_word
 from annotations.segment import Segment, Syllable
 from curation.alignment.decoding import decode
 from curation.alignment.encoder import CONTEXT_WIDTH, FRAME, SPECTRUM_WIDTH, Encoder, Features
@@ -75,13 +76,15 @@ class Drafter:
     def redrafted(self, record: Record, segment: Segment, language: Language) -> Segment:
         """The same words, aligned afresh."""
         _, words = take_apart(segment.parts)
-        written = [WrittenWord(word.text, tuple(language.readings(word.text))) for word in words]
+        # A word may have come with its phones, and be in no dictionary.
+        sung = map(reading_of, syllables_by_word(segment))
+        written = [WrittenWord(w.text, tuple(language.readings(w.text) or [own])) for w, own in zip(words, sung, strict=True)]
         return self.retyped(record, segment, written, language.phones)
 
     def retyped(self, record: Record, segment: Segment, words: Sequence[WrittenWord], table: PhoneTable) -> Segment:
         """The whole segment labelled with these words."""
         count = len(take_apart(segment.parts)[1])
         segment = replace_words(segment, 0, count, words, self.hearing(record, segment, table))
-        sound = read_span(self.project.vocal_path(record.digest), segment.start, segment.end)
+        sound = self.project.read_vocal(record, segment.start, segment.end)
         parts = mark_breaths(segment.parts, sound, self.project.vocal(record).pitch)
         return self.renoted(record, replace(segment, parts=tuple(parts)), table)

@@ -1,6 +1,6 @@
 """The project's aligner learns from approved segments or from its own drafts, and redoes the untouched ones."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -11,6 +11,7 @@ from curation.alignment.adaptation import HELD_ASIDE_EVERY, MOST_MINUTES, Verdic
 from curation.alignment.examples import Example
 from curation.alignment.head import load_head
 from curation.drafting import Drafter
+from curation.lyrics.language import fold
 from curation.project.effort import FEWEST_TO_LEARN, note_learned
 from curation.project.folder import Project
 from curation.project.overview import Filter, Listed
@@ -61,13 +62,16 @@ def adapt(drafter: Drafter, progress: Progress = silent) -> int:
     return redraft(drafter, part_of(progress, 0.6, 1))
 
 
-def redraft(drafter: Drafter, progress: Progress = silent, *, notes_only: bool = False) -> int:
-    """Label every untouched draft afresh, and count those that changed."""
+def redraft(
+    drafter: Drafter, progress: Progress = silent, *, notes_only: bool = False, words: Collection[str] = ()
+) -> int:
+    """Label every untouched draft afresh, or those with one of the `words`, and count those that changed."""
     project, changed = drafter.project, 0
-    drafts = list(enumerate(project.overview.listing(Filter(untouched=True))))
+    untouched = project.overview.listing(Filter(untouched=True))
+    drafts = list(enumerate(each for each in untouched if not words or set(words) & set(fold(each.text).split())))
     for number, group in groupby(drafts, key=lambda draft: draft[1].song):
         record = project.songs.get(number)
-        language = project.songs.language(record)
+        language = project.language(record)
         for index, listed in group:
             progress(index / len(drafts), "improving the drafts")
             stored = project.history.find(listed.id)
@@ -93,5 +97,5 @@ def _examples(drafter: Drafter, segments: list[Listed]) -> Iterator[Example]:
         record = drafter.project.songs.get(listed.song)
         segment = drafter.project.history.at(listed.revision)
         features, first = drafter.features(record, segment)
-        table = drafter.project.songs.phone_table(record)
+        table = drafter.project.phone_table(record)
         yield from_parts(features, segment.parts, segment.end, table, first=first)

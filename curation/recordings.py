@@ -65,9 +65,13 @@ def find_recordings(paths: Sequence[Path]) -> list[Recording]:
     return recordings
 
 
+def files_under(folder: Path) -> list[Path]:
+    """Names with a dot in front are left out: they are macOS's resource forks, unfinished exports and the like."""
+    return sorted(f for f in folder.rglob("*") if not any(part.startswith(".") for part in f.parts[len(folder.parts) :]))
+
+
 def audio_files(folder: Path) -> list[Path]:
-    """Names with a dot in front are left out: they are macOS's resource forks and the like."""
-    return sorted(f for f in folder.rglob("*") if f.suffix.lower() in AUDIO_SUFFIXES and not f.name.startswith("."))
+    return [file for file in files_under(folder) if file.suffix.lower() in AUDIO_SUFFIXES]
 
 
 def _audio_under(path: Path) -> Iterator[Path]:

@@ -15,7 +15,7 @@ from annotations.tiers import word_tier
 from curation.alignment.realigning import realign_phones, replace_words
 from curation.drafting import Drafter
 from curation.lyrics.language import Language
-from curation.lyrics.lines import WrittenWord, parse_lyrics
+from curation.lyrics.lines import WrittenWord, words_of
 from curation.project.history import Stored
 from curation.project.overview import Filter
 from curation.project.songs import Record
@@ -26,7 +26,7 @@ def relisten(
     drafter: Drafter, record: Record, segment: Segment, action: Listening
 ) -> tuple[list[Stored], list[Segment]]:
     """The other segments that were read, and every segment as it is to be stored, this one first."""
-    language = drafter.project.songs.language(record)
+    language = drafter.project.language(record)
     match action:
         case Realign(first, last):
             if not 0 <= first < last <= len(segment.phones):
@@ -53,7 +53,9 @@ def _retyped(drafter: Drafter, record: Record, segment: Segment, action: Retype,
             raise EditError("phones can be given for one word at a time")
         words = [WrittenWord(action.text.strip(), (reading,))]
     else:
-        words = [word for line in parse_lyrics(action.text, language, source="what you typed") for word in line.words]
+        words = list(words_of(action.text, language.for_lyrics(action.text)))
+        if not words or not all(word.readings for word in words):
+            raise EditError(f"unknown word “{next((word.text for word in words if not word.readings), action.text)}”")
     if count:
         new = replace_words(
             reopened(segment), action.first, action.last, words, drafter.hearing(record, segment, table)
@@ -73,7 +75,7 @@ def _spread(
     project, words = drafter.project, word_tier(segment)
     require_index(word, len(words), "word")
     text, reading = words[word].label.text, reading_of(syllables_by_word(segment)[word])
-    project.songs.remember(record, text, reading)
+    project.languages.choose(language, {text: reading})
     for listed in project.overview.listing(Filter(untouched=True, word=text)):
         other_record, stored = project.songs.get(listed.song), project.history.get(listed.id)
         if listed.id != segment.id and other_record.language == record.language and stored.segment.untouched:

@@ -1,5 +1,6 @@
 """Separating the vocal from a mix, with Demucs."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -14,11 +15,10 @@ from annotations.errors import ModelError, cause_of
 from annotations.units import SAMPLE_RATE
 from curation.sound.audio import Floats
 from curation.sound.models import best_device, model_folder
-from curation.sound.progress import Progress, silent
 
-_OVERLAP = 0.25
+_OVERLAP = 0.1
 _LONGEST_WINDOW_SECONDS = 10.0
-_SILENT = 1e-4
+_SILENT = 3e-4
 # Demucs imports and calls whichever name a file's metadata gives.
 _ARCHITECTURES = ("demucs.htdemucs.HTDemucs", "demucs.hdemucs.HDemucs", "demucs.demucs.Demucs")
 
@@ -37,37 +37,46 @@ class Separator:
             models = [_load(folder / f"{signature}.safetensors") for signature in bag["models"]]
         except (OSError, KeyError, TypeError, ValueError, RuntimeError, SafetensorError, yaml.YAMLError) as error:
             raise ModelError(f"{self.source} is not a Demucs model ({cause_of(error)})") from error
-        model = BagOfModels(models, bag.get("weights"), bag.get("segment"))
-        if "vocals" not in model.sources or model.samplerate != SAMPLE_RATE:
+        whole = BagOfModels(models, bag.get("weights"), bag.get("segment"))
+        if "vocals" not in whole.sources or whole.samplerate != SAMPLE_RATE:
             raise ModelError(f"{self.source} does not separate vocals at 44.1 kHz")
-        return model.to(best_device()).eval()
+        # htdemucs_ft has a model for each source, and three of its four say nothing about the vocal.
+        shares = [weights[whole.sources.index("vocals")] for weights in whole.weights]
+        used = [(model, [share] * len(whole.sources)) for model, share in zip(models, shares, strict=True) if share]
+        return BagOfModels([model for model, _ in used], [weights for _, weights in used]).to(best_device()).eval()
 
-    def __call__(self, mix: Floats, progress: Progress = silent) -> Floats:
-        """The mono vocal of a (samples, 2) mix. There is no random shift, so every run gives the same sound."""
-        model = self._model
-        window = int(min(model.max_allowed_segment, _LONGEST_WINDOW_SECONDS) * SAMPLE_RATE)
-        overlap = int(_OVERLAP * window)
-        fade = np.linspace(0, 1, overlap, dtype=np.float32)
-        mean, spread = float(mix.mean()), max(float(mix.mean(axis=1).std()), _SILENT)
-        vocal = np.zeros(len(mix), dtype=np.float32)
-        for start in range(0, max(1, len(mix) - overlap), window - overlap):
-            progress(start / len(mix), "separating the vocal")
-            piece = mix[start : start + window]
-            found = np.zeros(len(piece), dtype=np.float32)
-            # Demucs divides by the loudness of what it is given.
-            if piece.std() > _SILENT:
-                sources = apply_model(
-                    model,
-                    torch.from_numpy((piece.T - mean) / spread)[None],
-                    shifts=0,
-                    split=False,
-                    device=best_device(),
-                )
-                found = sources[0, model.sources.index("vocals")].mean(dim=0).cpu().numpy() * spread + mean
-            if start:
-                found[:overlap] = found[:overlap] * fade + vocal[start : start + overlap] * (1 - fade)
-            vocal[start : start + window] = found
-        return vocal
+    def __call__(self, mix: Iterable[Floats]) -> Iterator[Floats]:
+        """The mono vocal of (samples, 2) blocks, a window at a time. With no random shift, every run gives the same."""
+        size = int(min(self._model.max_allowed_segment, _LONGEST_WINDOW_SECONDS) * SAMPLE_RATE)
+        overlap = int(_OVERLAP * size)
+        fade, tail = np.linspace(0, 1, overlap, dtype=np.float32), np.zeros(0, dtype=np.float32)
+        for piece in _windows(mix, size, overlap):
+            found = self._vocal(piece)
+            if len(tail):
+                found[:overlap] = found[:overlap] * fade + tail * (1 - fade)
+            yield found[: size - overlap]
+            tail = found[size - overlap :]
+        yield tail
+
+    def _vocal(self, piece: Floats) -> Floats:
+        mean, spread = float(piece.mean()), float(piece.std())
+        # Demucs divides by the loudness of what it is given.
+        if spread < _SILENT:
+            return np.zeros(len(piece), dtype=np.float32)
+        scaled = torch.from_numpy((piece.T - mean) / spread)[None]
+        sources = apply_model(self._model, scaled, shifts=0, split=False, device=best_device())
+        return sources[0, self._model.sources.index("vocals")].mean(dim=0).cpu().numpy() * spread + mean
+
+
+def _windows(blocks: Iterable[Floats], size: int, overlap: int) -> Iterator[Floats]:
+    """Only the last may be shorter than `size`."""
+    waiting = np.zeros((0, 2), dtype=np.float32)
+    for block in blocks:
+        waiting = np.concatenate([waiting, block])
+        while len(waiting) > size:
+            yield waiting[:size]
+            waiting = waiting[size - overlap :]
+    yield waiting
 
 
 def _load(path: Path) -> Model:

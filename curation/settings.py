@@ -20,6 +20,16 @@ class Backend(StrEnum):
 class Format(StrEnum):
     OPENCPOP = "opencpop"
     TEXTGRID = "textgrid"
+    OPENCPOP_TEXTGRID = "opencpop-textgrid"
+    OPENVPI = "openvpi"
+    HTK = "htk"
+    MIDI = "midi"
+
+
+class Split(StrEnum):
+    TRAIN = "train"
+    VALID = "valid"
+    TEST = "test"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from pathlib import Path
 import msgspec
 
 from annotations.errors import InputError
-from annotations.formats.opencpop import SideFile, read_scores, read_side_file
+from annotations.formats.opencpop import read_scores
+from annotations.formats.side_file import SideFile, read_side_file
 from annotations.score import Score
 
 

@@ -14,7 +14,7 @@ from torch import Tensor
 from annotations.errors import InputError, cause_of
 from annotations.formats.opencpop import read_scores
 from annotations.phones import PAUSES, PhoneTable
-from annotations.score import Score, renamed
+from annotations.score import Score, notes_of, renamed
 from annotations.units import SAMPLE_RATE
 from curation.sound.audio import Floats, resample, write_audio
 from curation.sound.mel import MEL_BANDS, MEL_RATE
@@ -105,17 +105,6 @@ def sing_list(
         progress(index / len(scores), f"singing {score.id}")
         write_audio(out / f"{score.id}.wav", voice.sing(score, seed=seed, predict_durations=predict_durations))
     return scores, notices
-
-
-def notes_of(score: Score) -> Iterator[slice]:
-    """The entries of each note: they share its pitch and length, and their own lengths add up to it."""
-    first, filled = 0, 0
-    for index, (entry, following) in enumerate(zip(score.entries, [*score.entries[1:], None], strict=True)):
-        filled += entry.length
-        same = following and (following.midi, following.note_length) == (entry.midi, entry.note_length)
-        if not following or not same or following.phone in PAUSES or filled + following.length / 2 > entry.note_length:
-            yield slice(first, index + 1)
-            first, filled = index + 1, 0
 
 
 def _retimed(score: Score, predicted: Floats) -> Score:

@@ -10,7 +10,7 @@ from curation.adding import add_demo
 from curation.annotating import annotate
 from curation.demo.singer import Singer, sing_segment
 from curation.demo.song import DEMO_LYRICS, demo_labels
-from curation.exporting import export
+from curation.exchange.exporting import export
 from curation.project.folder import Project
 from curation.project.overview import Filter
 from curation.settings import Models

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from praatio import textgrid
-
+from annotations.formats.textgrid import read_tiers
 from annotations.phones import SILENCE
 from annotations.tiers import Span
-from annotations.units import seconds_to_samples
 from curation.lyrics.language import HINDI_LANGUAGE, Language, load_language
 from curation.lyrics.lines import Line, parse_lyrics, read_lyrics
 
@@ -30,9 +28,7 @@ class Clip:
         return self.audio.parents[1] / "gold" / f"{self.audio.stem}.TextGrid"
 
     def labels(self, tier: str) -> list[Span[str]]:
-        grid = textgrid.openTextgrid(str(self.gold), includeEmptyIntervals=True, reportingMode="silence")
-        entries = grid.getTier(tier).entries
-        return [Span(seconds_to_samples(a), seconds_to_samples(b), label or SILENCE) for a, b, label in entries]
+        return [Span(start, end, label or SILENCE) for start, end, label in read_tiers(self.gold)[tier]]
 
 
 def clips_of(data: Path, corpus: str) -> list[Clip]:

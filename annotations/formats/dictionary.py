@@ -5,7 +5,7 @@ from pathlib import Path
 
 from annotations.errors import InputError
 from annotations.ipa import articulation_of
-from annotations.text import read_text
+from annotations.text import numbered_lines
 
 Reading = tuple[str, ...]
 """The phone names of one way to say a word."""
@@ -17,8 +17,8 @@ _NUMBER = re.compile(r"\d+(\.\d+)?")
 def read_dictionary(path: Path) -> dict[str, list[Reading]]:
     """Each word as it is written there, with its readings in the file's order."""
     entries: dict[str, list[Reading]] = {}
-    for number, line in enumerate(read_text(path, limit_mb=50).split("\n"), start=1):
-        if not line.strip() or line.lstrip().startswith("#"):
+    for number, line in numbered_lines(path, limit_mb=50):
+        if line.startswith("#"):
             continue
         word, *items = line.split()
         reading = tuple(item for item in items if not _NUMBER.fullmatch(item))

@@ -1,89 +1,67 @@
-"""Opencpop's list form, ``id|text|phones|notes|note_durations|phone_durations|slurs``, and our side file."""
+"""Opencpop's list form: ``id|text|phones|notes|note_durations|phone_durations|slurs``."""
 
-import math
-from collections.abc import Iterable
-from itertools import accumulate
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
-from msgspec import Struct
+from msgspec.structs import replace
 
 from annotations.errors import InputError
-from annotations.score import Entry, Score, segment_to_score
-from annotations.segment import PitchFix, Segment
-from annotations.song import Song
-from annotations.text import read_text
-from annotations.tiers import syllable_tier, word_tier
-from annotations.units import midi_to_name, name_to_midi, samples_to_seconds, seconds_to_samples
+from annotations.formats.side_file import read_side_file
+from annotations.labels import Labels, phone_name
+from annotations.phones import PAUSES
+from annotations.score import Entry, Score, entry_tier, notes_of
+from annotations.text import numbered_lines
+from annotations.tiers import Span
+from annotations.units import LONGEST_LINE_SECONDS, midi_to_name, read_duration, read_note, samples_to_seconds, seconds_to_samples
 
 SPLITS = ("train", "valid", "test")
-SIDE_FILE = "segments.json"
-LONGEST_LINE_SECONDS = 600
+ALL_LINES = "transcriptions"
 
 
-class SegmentFacts(Struct, frozen=True):
-    """What a line cannot say. A word or syllable is given by its first item in the line, and the one after its last."""
-
-    song: str
-    singer: str
-    start: int
-    tuning: float
-    status: str
-    words: list[tuple[int, int]]
-    syllables: list[tuple[int, int]]
-    pitch_fixes: tuple[PitchFix, ...]
+def lists_in(corpus: Path) -> dict[str, Path]:
+    """The list of all lines and those of the splits, as far as the corpus has them."""
+    folder = corpus / "segments" if (corpus / "segments").is_dir() else corpus
+    return {name: path for name in (ALL_LINES, *SPLITS) if (path := folder / f"{name}.txt").is_file()}
 
 
-class SideFile(Struct, frozen=True):
-    """`phones` is the phone table, and `segments` is keyed by id."""
-
-    phones: dict[str, str] = {}
-    segments: dict[str, SegmentFacts] = {}
-    version: int = 1
-
-
-def facts_of(segment: Segment, song: Song) -> SegmentFacts:
-    lengths = (entry.length for entry in segment_to_score(segment, song.tuning).entries)
-    item_at = {time: index for index, time in enumerate(accumulate(lengths, initial=segment.start))}
-    words = [(item_at[start], item_at[end]) for start, end, _ in word_tier(segment)]
-    syllables = [(item_at[start], item_at[end]) for start, end, _ in syllable_tier(segment)]
-    return SegmentFacts(
-        song.name, song.singer, segment.start, song.tuning, segment.status, words, syllables, segment.pitch_fixes
-    )
-
-
-def write_scores(path: Path, scores: Iterable[Score]) -> None:
-    path.write_text("".join(f"{score_to_line(score)}\n" for score in scores), encoding="utf-8", newline="\n")
+def read_lines(path: Path) -> Iterator[tuple[int, str, Score | InputError]]:
+    """Each line's number and text, and its score or what is wrong with it. A title above the first line is passed over."""
+    started = False
+    for number, line in numbered_lines(path, limit_mb=200):
+        started = started or re.search(r"\|[^|]*\d", line) is not None
+        try:
+            if started:
+                yield number, line, line_to_score(line)
+        except InputError as error:
+            yield number, line, error
+    if not started and numbered_lines(path, limit_mb=200):
+        raise InputError(f"{path}: has no line of the form id|text|phones|notes|note_durations|phone_durations|slurs")
 
 
 def read_scores(path: Path) -> list[Score]:
     """The lines of a list, each with its song's tuning if a side file lies beside the list."""
-    facts = read_side_file(path.parent).segments
-    scores: dict[str, Score] = {}
-    for number, line in enumerate(read_text(path, limit_mb=200).split("\n"), start=1):
-        if not line.strip():
-            continue
-        try:
-            score = line_to_score(line)
-            if score.id in scores:
-                raise InputError(f"the id {score.id} is used twice")
-        except InputError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
-        scores[score.id] = msgspec.structs.replace(score, tuning=facts[score.id].tuning) if score.id in facts else score
+    side_file, scores = read_side_file(path.parent), dict[str, Score]()
+    for number, _, score in read_lines(path):
+        if isinstance(score, InputError) or score.id in scores:
+            cause = score if isinstance(score, InputError) else f"the id {score.id} is used twice"
+            raise InputError(f"{path}, line {number}: {cause}")
+        scores[score.id] = replace(score, tuning=song.tuning) if (song := side_file.song_of(score.id)) else score
     return list(scores.values())
 
 
-def write_side_file(folder: Path, side_file: SideFile) -> None:
-    (folder / SIDE_FILE).write_bytes(msgspec.json.encode(side_file) + b"\n")
-
-
-def read_side_file(folder: Path) -> SideFile:
-    """A plain Opencpop folder has none, and gives an empty one."""
-    path = folder / SIDE_FILE
-    try:
-        return msgspec.json.decode(read_text(path, limit_mb=200), type=SideFile) if path.exists() else SideFile()
-    except msgspec.DecodeError as error:
-        raise InputError(f"{path}: {error}") from None
+def score_to_labels(score: Score, source: str) -> Labels:
+    """Each note that is not slurred starts a syllable."""
+    spans, phones = entry_tier(score), list[Span[str]]()
+    for start, end, entry in spans:
+        if entry.slur and phones and phones[-1].label == entry.phone:
+            phones[-1] = phones[-1]._replace(end=end)
+        else:
+            phones.append(Span(start, end, entry.phone))
+    firsts = [(spans[note.start], spans[note.stop - 1].end) for note in notes_of(score)]
+    notes = [Span(start, end, entry.midi) for (start, _, entry), end in firsts]
+    syllables = [Span(start, end, "") for (start, _, entry), end in firsts if not entry.slur and entry.phone not in PAUSES]
+    return Labels(score.id, source, phones, notes, syllables, clip=True, text=score.text)
 
 
 def score_to_line(score: Score) -> str:
@@ -100,7 +78,7 @@ def line_to_score(line: str) -> Score:
         raise InputError(f"the id “{name}” cannot be the name of a file")
     columns = [field.split() for field in rest]
     if len({len(column) for column in columns}) > 1 or not columns[0]:
-        raise InputError(f"the last five fields need one item a phone, and have {[len(c) for c in columns]}")
+        raise InputError(f"the last five fields are of unequal length: they have {[len(c) for c in columns]} items")
     score = Score(name, text, tuple(_items_to_entry(*items) for items in zip(*columns, strict=True)))
     if not 0 < score.length <= seconds_to_samples(LONGEST_LINE_SECONDS):
         raise InputError(f"a line must last more than 0 and at most {LONGEST_LINE_SECONDS} s")
@@ -117,15 +95,4 @@ def _entry_to_items(entry: Entry) -> tuple[str, ...]:
 def _items_to_entry(phone: str, note: str, note_duration: str, duration: str, slur: str) -> Entry:
     if slur not in ("0", "1"):
         raise InputError(f"a slur is 0 or 1, not “{slur}”")
-    midi = None if note.lower() == "rest" else name_to_midi(note)
-    return Entry(phone, _length(duration), midi, _length(note_duration), slur == "1")
-
-
-def _length(text: str) -> int:
-    try:
-        seconds = float(text)
-    except ValueError:
-        seconds = math.nan
-    if not 0 <= seconds <= LONGEST_LINE_SECONDS:
-        raise InputError(f"“{text}” is not a duration from 0 to {LONGEST_LINE_SECONDS} s")
-    return seconds_to_samples(seconds)
+    return Entry(phone_name(phone), read_duration(duration), read_note(note), read_duration(note_duration), slur == "1")

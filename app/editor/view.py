@@ -25,7 +25,7 @@ LONGEST_VIEW = seconds_to_samples(180)
 def segment_view(studio: Studio, stored: Stored) -> dict[str, Any]:
     segment, project = stored.segment, studio.project
     record = studio.record_of(segment)
-    song, language = record.song, project.songs.language(record)
+    song, language = record.song, project.language(record)
     first = max(0, segment.start - _CONTEXT)
     last = min(song.length, segment.end + _CONTEXT, first + LONGEST_VIEW)
     before, after = project.history.neighbours(segment)

@@ -1,5 +1,6 @@
 """From the head's evidence and a graph of the lyrics to timed phones."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from curation.alignment.boundaries import place_boundaries
 from curation.alignment.encoder import FRAME
 from curation.alignment.graph import UNWRITTEN, Graph, Node
 from curation.alignment.head import PAUSE, Evidence, columns_of
-from curation.alignment.viterbi import best_path
+from curation.alignment.viterbi import Favour, best_path
 
 _ENTRY_WEIGHT = 1.5
 _ENTRY_BONUS = 2.0
@@ -30,10 +31,12 @@ class Heard(NamedTuple):
     misfit: float
 
 
-def decode(graph: Graph, evidence: Evidence, table: PhoneTable) -> list[Heard]:
+def decode(graph: Graph, evidence: Evidence, table: PhoneTable, favours: Sequence[Favour] = ()) -> list[Heard]:
     """The best path, tiling the evidence. Empty if the sound is too short for the graph."""
+    if not len(evidence):
+        return []
     scores = _scores(evidence)
-    path = best_path(graph, _forgiving(scores, table), _ENTRY_WEIGHT * evidence.boundary + _ENTRY_BONUS)
+    path = best_path(graph, _forgiving(scores, table), _ENTRY_WEIGHT * evidence.boundary + _ENTRY_BONUS, favours)
     path = [step for i, step in enumerate(path) if not (i and step[0].name == path[i - 1][0].name == SILENCE)]
     if not path:
         return []
@@ -51,11 +54,13 @@ def decode(graph: Graph, evidence: Evidence, table: PhoneTable) -> list[Heard]:
 
 
 def decode_between(
-    graph: Graph, evidence: Evidence, table: PhoneTable, start: int, end: int, *, origin: int = 0
-) -> list[Heard]:
+    graph: Graph, evidence: Evidence, table: PhoneTable, start: int, end: int, *, origin: int = 0,
+    favours: Sequence[Favour] = (),
+) -> list[Heard]:  # fmt: skip
     """The path through the song's samples from `start` up to `end`. The evidence begins at its frame `origin`."""
     first = round(start / FRAME)
-    heard = decode(graph, evidence.crop(first - origin, round(end / FRAME) - origin), table)
+    favours = [favour._replace(start=favour.start - first, end=favour.end - first) for favour in favours]
+    heard = decode(graph, evidence.crop(first - origin, round(end / FRAME) - origin), table, favours)
     edges = [start, *(first * FRAME + step.start for step in heard[1:]), end]
     return [step._replace(start=a, end=b) for step, (a, b) in zip(heard, pairwise(edges), strict=False)]
 

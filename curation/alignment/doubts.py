@@ -29,21 +29,27 @@ def fits(line: Sequence[Heard]) -> bool:
     return fmean(step.misfit for step in line) <= _WORST_MISFIT
 
 
-def doubts_of(heard: Sequence[Heard], lines: Sequence[Line]) -> Iterator[Span[str]]:
-    sung = sung_lines(heard)
-    for steps in sung:
+def misfits(heard: Sequence[Heard], lines: Sequence[Line]) -> Iterator[Span[str]]:
+    for steps in sung_lines(heard):
         if not fits(steps):
             number = lines[steps[0].node.line].number + 1
             yield Span(steps[0].start, steps[-1].end, f"line {number} does not sound like what is sung")
     for step in heard:
         if step.misfit > _WORST_MISFIT and step.misfit * samples_to_seconds(step.end - step.start) > _LONGEST_MISFIT:
             yield Span(step.start, step.end, "more is sung here than is written")
-    ends = {steps[0].node.line: steps[-1].end for steps in sung}
-    for was_sung, group in groupby(range(len(lines)), key=ends.__contains__):
+
+
+def unheard(heard: Sequence[Heard], lines: Sequence[Line]) -> Iterator[Span[str]]:
+    """A line that is written twice need be heard only once."""
+    sung, expected = sung_lines(heard), [line for line in lines if not line.optional]
+    ends, last_end = {lines[steps[0].node.line].text: steps[-1].end for steps in sung}, None
+    for was_sung, group in groupby(expected, key=lambda line: line.text in ends):
         missing = list(group)
-        if not was_sung:
-            first, last = (lines[index].number + 1 for index in (missing[0], missing[-1]))
+        if was_sung:
+            last_end = ends[missing[-1].text]
+        else:
+            first, last = missing[0].number + 1, missing[-1].number + 1
             which = f"line {first} was" if first == last else f"lines {first} to {last} were"
             # The doubt goes to the singing beside which the lines should have come.
-            where = ends[missing[0] - 1] - 1 if missing[0] else sung[0][0].start
+            where = last_end - 1 if last_end else sung[0][0].start
             yield Span(where, where + 1, f"{which} not heard")

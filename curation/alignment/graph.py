@@ -53,11 +53,15 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class Graph:
-    """A node is a run of states, one for each of its first few frames. Edges are sorted by their source."""
+    """A node is a run of states, one for each of its first few frames. Edges are sorted by their source.
+
+    `line` is, for each state, the line that is being sung or is about to be, or -1.
+    """
 
     nodes: list[Node]
     entered_node: NDArray
     column: NDArray
+    line: NDArray
     first_edge: NDArray
     edge_target: NDArray
     edge_cost: NDArray
@@ -70,7 +74,7 @@ class _Builder:
         self.table, self.pause_inside = table, pause_inside
         self.column_of = {**columns_of(table), SILENCE: PAUSE, UNWRITTEN: len(table) + 1}
         self.nodes: list[Node] = []
-        self.entered_node, self.column = [-1], [PAUSE]  # State 0 is where every path starts.
+        self.entered_node, self.column, self.line = [-1], [PAUSE], [-1]  # State 0 is where every path starts.
         self.edges: list[tuple[int, int, float]] = []
 
     def add(self, node: Node, exits: Exits, *, frames: int, cost: float = 0.0) -> int:
@@ -79,6 +83,7 @@ class _Builder:
         last = first + frames - 1
         self.entered_node += [len(self.nodes)] + [-1] * (frames - 1)
         self.column += [self.column_of[node.name]] * frames
+        self.line += [-1] * frames
         self.nodes.append(node)
         self.edges += [(state, first, exit_cost + cost) for state, exit_cost in exits]
         self.edges += [(state, state + 1, 0.0) for state in range(first, last)]
@@ -125,7 +130,7 @@ class _Builder:
         final_cost = np.full(len(self.column), np.inf)
         for state, cost in finals:
             final_cost[state] = min(cost, final_cost[state])
-        states = np.array(self.entered_node), np.array(self.column)
+        states = np.array(self.entered_node), np.array(self.column), np.array(self.line)
         return Graph(self.nodes, *states, first_edge, edges[:, 1].astype(np.int64), edges[:, 2].copy(), final_cost, hub)
 
 
@@ -145,19 +150,22 @@ def strict_graph(
     builder = _Builder(table, pause_inside=pause_inside)
     exits = [(0, 0.0)]
     for index, line in enumerate(lines):
-        exits = builder.add_line(index, line, builder.with_pause(exits, 0.0) if pause_outside else exits)
+        if not line.optional:
+            exits = builder.add_line(index, line, builder.with_pause(exits, 0.0) if pause_outside else exits)
     return builder.finish(builder.with_pause(exits, 0.0) if pause_outside else exits, hub=-1)
 
 
 def free_graph(lines: Sequence[Line], table: PhoneTable) -> Graph:
     """Lines may be skipped or repeated, with unwritten singing between them."""
     builder = _Builder(table)
-    exits = builder.with_pause([(0, 0.0)], 0.0)
+    exits = [(0, 0.0)]
     hub = builder.add(Node(SILENCE), exits, frames=2, cost=_JUMP_COST)
     unwritten = builder.add(Node(UNWRITTEN), [(hub, 0.0)], frames=_SHORTEST_UNWRITTEN, cost=_UNWRITTEN_COST)
     builder.edges.append((unwritten, hub - 1, 0.0))
     for index, line in enumerate(lines):
-        ends = builder.add_line(index, line, [*exits, (hub, 0.0)])
+        first, entries = len(builder.line), [(s, cost + _JUMP_COST * line.optional) for s, cost in [*exits, (hub, 0.0)]]
+        ends = builder.add_line(index, line, builder.with_pause(entries, 0.0))
+        builder.line[first:] = [index] * (len(builder.line) - first)
         builder.edges += [(state, hub - 1, cost + _JUMP_COST) for state, cost in ends]
-        exits = builder.with_pause(ends, 0.0)
-    return builder.finish([*exits, (hub, 0.0), (unwritten, 0.0)], hub)
+        exits = exits + ends if line.optional else ends
+    return builder.finish([*builder.with_pause(exits, 0.0), (hub, 0.0), (unwritten, 0.0)], hub)

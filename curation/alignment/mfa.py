@@ -78,7 +78,7 @@ def _write_corpus(folder: Path, pieces: Sequence[Piece]) -> None:
 
     for index, piece in enumerate(pieces):
         write_audio(folder / "corpus" / f"{index}.wav", resample(piece.vocal.load(), SAMPLE_RATE, 16_000), rate=16_000)
-        text = " ".join(token(word, piece.table) for line in piece.lines for word in line.words)
+        text = " ".join(token(word, piece.table) for line in piece.lines if not line.optional for word in line.words)
         (folder / "corpus" / f"{index}.lab").write_text(text, encoding="utf-8")
     entries = "".join(f"{name}\t{reading}\n" for readings, name in tokens.items() for reading in readings)
     (folder / "dictionary.txt").write_text(entries, encoding="utf-8")
@@ -104,7 +104,7 @@ def _run(command: list[str], folder: Path, progress: Progress) -> None:
 def _read(grid: Path, piece: Piece) -> Alignment | None:
     tiers = read_tiers(grid)
     names = {ipa: name for name, ipa in piece.table.items()}
-    written = [Word(word.text, line.number) for line in piece.lines for word in line.words]
+    written = [Word(word.text, line.key) for line in piece.lines if not line.optional for word in line.words]
     spans = [span for span in tiers["words"] if span.label]
     if len(spans) != len(written):
         return None

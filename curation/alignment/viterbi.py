@@ -4,6 +4,9 @@ Tokens are passed along the edges. A token remembers only the nodes that it ente
 that no live token leads back to are swept away when their table is full.
 """
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -14,14 +17,29 @@ _MOST_ACTIVE = 3000
 """States kept from one frame to the next. A few lines have fewer than this, so their search is exact."""
 
 
-def best_path(graph: Graph, scores: NDArray, entry_scores: NDArray) -> list[tuple[Node, int]]:
+class Favour(NamedTuple):
+    """From frame `start` up to `end`, a path gains `gain` a frame for being in `line`."""
+
+    start: int
+    end: int
+    line: int
+    gain: float
+
+
+def best_path(
+    graph: Graph, scores: NDArray, entry_scores: NDArray, favours: Sequence[Favour] = ()
+) -> list[tuple[Node, int]]:
     """Each node that is passed, with its first frame. Empty if the sound is too short for any path.
 
     `scores` is (frames, columns). `entry_scores` is added for entering a node at each frame.
     """
+    favoured, gains = np.zeros(len(scores), np.int64), np.zeros(len(scores))
+    for start, end, line, gain in favours:
+        favoured[max(0, start) : max(0, end)], gains[max(0, start) : max(0, end)] = line, gain
     records = _search(
         graph.entered_node, graph.column, graph.first_edge, graph.edge_target, graph.edge_cost, graph.final_cost,
         graph.hub, np.ascontiguousarray(scores, np.float32), np.ascontiguousarray(entry_scores, np.float32),
+        graph.line, favoured, gains,
     )  # fmt: skip
     return [(graph.nodes[node], frame) for node, frame, _ in records.tolist()]
 
@@ -29,7 +47,8 @@ def best_path(graph: Graph, scores: NDArray, entry_scores: NDArray) -> list[tupl
 @njit(cache=True, nogil=True)
 def _search(
     entered_node: NDArray, column: NDArray, first_edge: NDArray, edge_target: NDArray, edge_cost: NDArray,
-    final_cost: NDArray, hub: int, scores: NDArray, entry_scores: NDArray,
+    final_cost: NDArray, hub: int, scores: NDArray, entry_scores: NDArray, line: NDArray, favoured: NDArray,
+    gains: NDArray,
 ) -> NDArray:  # fmt: skip
     states = len(column)
     active, score, record = np.zeros(states, np.int64), np.zeros(states), np.full(states, -1)
@@ -52,6 +71,8 @@ def _search(
             score[token] = best[state] + scores[frame, column[state]]
             if entered_node[state] >= 0:
                 score[token] += entry_scores[frame]
+            if line[state] == favoured[frame]:
+                score[token] += gains[frame]
             best[state] = -np.inf
         floor = _floor(score[:count])
         live = 0

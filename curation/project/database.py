@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import msgspec
+
 from annotations.errors import InputError
 from curation.sound.files import replacing
 
@@ -25,24 +27,24 @@ CREATE TABLE pronunciations (
 CREATE TABLE songs (
     number INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
-    length INTEGER NOT NULL,
-    lyrics TEXT NOT NULL,
-    singer TEXT NOT NULL,
-    tuning REAL NOT NULL DEFAULT 0,
-    tonic INTEGER,
+    body TEXT NOT NULL, -- The song without its segments.
     language TEXT NOT NULL REFERENCES languages,
     digest TEXT NOT NULL,
-    suffix TEXT NOT NULL,
+    audio TEXT NOT NULL,
+    lacks TEXT NOT NULL,
     split TEXT,
     removed INTEGER NOT NULL DEFAULT 0
 );
+CREATE TABLE defects (song INTEGER NOT NULL REFERENCES songs, start INTEGER NOT NULL, end INTEGER NOT NULL, why TEXT NOT NULL);
+CREATE INDEX defects_by_song ON defects (song, start);
 CREATE TABLE changes (
     id INTEGER PRIMARY KEY,
     intent TEXT UNIQUE,
     author TEXT NOT NULL,
     time REAL NOT NULL,
-    kind TEXT NOT NULL CHECK (kind IN ('edit', 'undo', 'redo')),
-    reverted INTEGER NOT NULL DEFAULT 0
+    kind TEXT NOT NULL CHECK (kind IN ('edit', 'undo', 'redo', 'import')),
+    reverted INTEGER NOT NULL DEFAULT 0,
+    sheets TEXT -- Where it changed a song's lyrics or hints: the song, and its sheet before and after.
 );
 CREATE INDEX changes_by_author ON changes (author, kind, id);
 CREATE TABLE revisions (
@@ -65,7 +67,8 @@ CREATE TABLE segments (
     phones TEXT NOT NULL,
     confidence REAL NOT NULL,
     untouched INTEGER NOT NULL,
-    author TEXT NOT NULL
+    author TEXT NOT NULL,
+    tally TEXT NOT NULL
 );
 CREATE TABLE viewers (author TEXT PRIMARY KEY, segment TEXT NOT NULL, time REAL NOT NULL);
 CREATE INDEX segments_by_song ON segments (song, start);
@@ -80,6 +83,16 @@ CREATE TABLE jobs (
     time REAL NOT NULL
 );
 """
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def insert(connection: sqlite3.Connection, table: str, **row: object) -> int:
+    """The new row's id."""
+    names, marks = ", ".join(row), ", ".join("?" * len(row))
+    return connection.execute(f"INSERT INTO {table} ({names}) VALUES ({marks})", list(row.values())).lastrowid or 0
 
 
 class Database:

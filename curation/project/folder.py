@@ -1,21 +1,25 @@
 """A project: a folder that can be copied or zipped."""
 
 import hashlib
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from annotations.errors import InputError
+from annotations.phones import PhoneTable
 from annotations.repeats import find_repeats
 from annotations.segment import Segment, song_number_of
 from annotations.song import Song
+from curation.lyrics.language import Language
 from curation.project.database import Database
 from curation.project.history import History, Stored
+from curation.project.languages import Languages
 from curation.project.overview import Overview
-from curation.project.songs import Record, Songs
+from curation.project.songs import Audio, Record, Songs
 from curation.settings import SHORTEST_NOTE, Format
-from curation.sound.audio import decode, read_span, write_audio
+from curation.sound.audio import Floats, read_span, stream, window, write_blocks
 from curation.vocal import Vocal
 
 _DATABASE = "project.sqlite"
@@ -33,6 +37,7 @@ class Project:
             Database.create(self.path / _DATABASE)
         self.database = Database(self.path / _DATABASE)
         self.songs = Songs(self.database)
+        self.languages = Languages(self.database)
         self.history = History(self.database)
         self.overview = Overview(self.database)
 
@@ -50,22 +55,37 @@ class Project:
         """It tells this project's unsent edits from another's in a browser's storage."""
         return hashlib.sha256(f"{self.setting('id')}{self.path}".encode(errors="replace")).hexdigest()[:16]
 
-    def source_path(self, digest: str, suffix: str) -> Path:
-        return self.path / "sources" / f"{digest}{suffix}"
+    def source_path(self, audio: Audio) -> Path:
+        return self.path / "sources" / f"{audio.digest}{audio.suffix}"
 
-    def vocal_path(self, digest: str) -> Path:
+    def vocal_path(self, audio: Audio) -> Path:
         """Mono FLAC at 44.1 kHz. A mix has none until it is separated."""
-        return self.path / "vocals" / f"{digest}.flac"
+        return self.path / "vocals" / f"{audio.vocal}.flac"
 
     def mix_path(self, record: Record) -> Path:
         """The source as mono FLAC, so that any stretch of it can be read at once."""
-        path = self.cache / "mixes" / f"{record.digest}.flac"
+        path = self.cache / "mixes" / f"{record.audio.digest}-{record.audio.lead}.flac"
         if not path.exists():
-            write_audio(path, decode(self.source_path(record.digest, record.suffix)))
+            write_blocks(path, self.mix(record))
         return path
 
+    def mix(self, record: Record, *, stereo: bool = False) -> Iterator[Floats]:
+        """The source on the song's own time axis, a block at a time."""
+        blocks = stream(self.source_path(record.audio), stereo=stereo)
+        return window(blocks, record.audio.lead, record.song.length)
+
+    def read_vocal(self, record: Record, start: int = 0, end: int | None = None) -> Floats:
+        if not self.vocal_path(record.audio).exists():
+            raise InputError(f"{record.song.name}: its vocal is not separated yet; annotate it first")
+        return read_span(self.vocal_path(record.audio), start, end)
+
+    def needs_work(self, record: Record) -> bool:
+        """Whether ``annotate`` has something to do for it."""
+        return not record.annotated or record.lacks.notes or not self.vocal_path(record.audio).exists()
+
     def vocal(self, record: Record) -> Vocal:
-        return Vocal(record.digest, partial(read_span, self.vocal_path(record.digest)), self.cache)
+        audio = record.audio
+        return Vocal(audio.vocal, partial(self.read_vocal, record), self.cache, self.source_path(audio), audio.lead)
 
     @property
     def cache(self) -> Path:
@@ -91,6 +111,12 @@ class Project:
         return replace(
             record.song, segments=tuple(stored.segment for stored in self.history.of_song(record.song.number))
         )
+
+    def phone_table(self, record: Record) -> PhoneTable:
+        return self.languages.phone_table(record.language)
+
+    def language(self, record: Record) -> Language:
+        return self.languages.get(record.language).for_lyrics(record.song.sheet.lyrics)
 
     def untouched_repeats(self, segment: Segment) -> list[Stored]:
         """The drafts of the same song that sing one of this segment's lines."""

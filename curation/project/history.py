@@ -2,26 +2,40 @@
 
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from annotations.errors import ConflictError, EditError, InputError
-from annotations.segment import Segment, segment_id, song_number_of
+from annotations.score import segment_to_score
+from annotations.segment import Segment, ids_of, segment_id, song_number_of
+from annotations.song import Sheet, Song
+from annotations.tally import tally_of
 from annotations.tiers import text_of
-from curation.project.database import Database
+from curation.project.database import Database, insert, to_json
 
 MACHINE = "machine"
 """The author of drafts."""
+
+LOCAL_AUTHOR = "you"
+"""The person at this machine, where there are no accounts."""
 
 Change = Mapping[str, Segment | None]
 """The new state of each segment, by id: None for one that is merged away. The first is the one to show."""
 
 _OPEN_SECONDS = 30
 _decode = msgspec.json.Decoder(Segment).decode
+
+
+class Rewrite(NamedTuple):
+    """A change of a song's lyrics or hints."""
+
+    song: int
+    before: Sheet
+    after: Sheet
 
 
 @dataclass(frozen=True)
@@ -75,13 +89,13 @@ class History:
             )
             return [Revision(_decode(body), *rest) for body, *rest in rows]
 
-    def unused_id(self, song: int) -> str:
+    def unused_ids(self, song: int) -> Iterator[str]:
         with self._database.reading() as connection:
             span = segment_id(song, 0), segment_id(song, 999_999)
             last = connection.execute(
                 "SELECT max(segment) FROM revisions WHERE segment BETWEEN ? AND ?", span
             ).fetchone()
-        return segment_id(song, int(last[0][4:]) + 1)
+        return ids_of(song, int((last[0] or "0")[-6:]) + 1)
 
     def answered(self, intent: str) -> Stored | None:
         """If this intent was carried out before, its segment as it stands now."""
@@ -94,7 +108,10 @@ class History:
             query = "SELECT count(*) FROM revisions JOIN changes ON changes.id = change WHERE intent = ?"
             return int(connection.execute(query, (intent,)).fetchone()[0])
 
-    def revise(self, change: Change, *, based_on: Mapping[str, int], author: str, intent: str | None = None) -> Stored:
+    def revise(
+        self, change: Change, *, based_on: Mapping[str, int], author: str, intent: str | None = None,
+        rewrite: Rewrite | None = None,
+    ) -> Stored:  # fmt: skip
         """Store the change, unless one of its segments has left its revision in `based_on`. A new one has none.
 
         Repeating an intent does nothing.
@@ -104,7 +121,9 @@ class History:
                 return answer
             for name in change:
                 require_revision(_revision(connection, name), based_on.get(name))
-            return _shown(connection, append(connection, change, author, intent=intent))
+            if rewrite and not rewrite_sheet(connection, rewrite):
+                raise ConflictError("the song's lyrics or hints were changed elsewhere, so your change was not made")
+            return _shown(connection, append(connection, change, author, intent=intent, rewrite=rewrite))
 
     def redraft(self, segment: Segment, *, based_on: int) -> bool:
         """Store the machine's better draft. It is dropped if the segment has changed, or someone has it open."""
@@ -131,8 +150,12 @@ class History:
                 raise EditError(f"there is nothing to {kind}")
             rows = connection.execute("SELECT segment, id FROM revisions WHERE change = ? ORDER BY id", (last,))
             earlier = {name: _before(connection, name, revision, author) for name, revision in rows.fetchall()}
-            connection.execute("UPDATE changes SET reverted = 1 WHERE id = ?", (last,))
-            return _shown(connection, append(connection, earlier, author, intent=intent, kind=kind))
+            (row,) = connection.execute("UPDATE changes SET reverted = 1 WHERE id = ? RETURNING sheets", (last,))
+            if rewrite := msgspec.json.decode(row["sheets"] or "null", type=Rewrite | None):
+                # Lyrics that have been changed again since stay as they are.
+                rewrite = Rewrite(rewrite.song, rewrite.after, rewrite.before)
+                rewrite_sheet(connection, rewrite)
+            return _shown(connection, append(connection, earlier, author, intent=intent, kind=kind, rewrite=rewrite))
 
 
 def require_revision(current: int | None, expected: int | None) -> None:
@@ -140,30 +163,36 @@ def require_revision(current: int | None, expected: int | None) -> None:
         raise ConflictError("this segment was changed elsewhere, so your change was not made")
 
 
+def rewrite_sheet(connection: sqlite3.Connection, rewrite: Rewrite) -> bool:
+    """Whether the song still had the earlier sheet, and so was changed."""
+    row = connection.execute("SELECT body FROM songs WHERE number = ?", (rewrite.song,)).fetchone()
+    song = msgspec.json.decode(row["body"], type=Song)
+    if song.sheet == rewrite.before:
+        body = to_json(msgspec.structs.replace(song, sheet=rewrite.after))
+        connection.execute("UPDATE songs SET body = ? WHERE number = ?", (body, rewrite.song))
+    return song.sheet == rewrite.before
+
+
 def append(
-    connection: sqlite3.Connection, change: Change, author: str, *, intent: str | None = None, kind: str = "edit"
-) -> int:
+    connection: sqlite3.Connection, change: Change, author: str, *, intent: str | None = None, kind: str = "edit",
+    rewrite: Rewrite | None = None,
+) -> int:  # fmt: skip
     """Record one change inside the caller's transaction, and return its number."""
-    values = intent, author, time.time(), kind
-    number = connection.execute(
-        "INSERT INTO changes (intent, author, time, kind) VALUES (?, ?, ?, ?)", values
-    ).lastrowid
+    sheets = rewrite and to_json(rewrite)
+    number = insert(connection, "changes", intent=intent, author=author, time=time.time(), kind=kind, sheets=sheets)
     for name, segment in change.items():
-        values_ = number, name, segment and msgspec.json.encode(segment).decode()
-        revision = connection.execute(
-            "INSERT INTO revisions (change, segment, body) VALUES (?, ?, ?)", values_
-        ).lastrowid
+        revision = insert(connection, "revisions", change=number, segment=name, body=segment and to_json(segment))
         connection.execute("DELETE FROM segments WHERE id = ?", (name,))
         if segment is not None:
             row = name, song_number_of(name), revision, *_summary(segment), author
-            connection.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-    assert number is not None
+            tally = to_json(tally_of(segment_to_score(segment, 0)))
+            connection.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, tally))
     return number
 
 
 _CURRENT = "SELECT body, revision FROM segments JOIN revisions ON revisions.id = revision"
 _LAST = {
-    "undo": "SELECT max(id) FROM changes WHERE author = :author AND kind != 'undo' AND NOT reverted",
+    "undo": "SELECT max(id) FROM changes WHERE author = :author AND kind IN ('edit', 'redo') AND NOT reverted",
     "redo": "SELECT max(id) FROM changes WHERE author = :author AND kind = 'undo' AND NOT reverted"
     " AND id > (SELECT max(id) FROM changes WHERE author = :author AND kind = 'edit')",
 }

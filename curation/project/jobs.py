@@ -8,6 +8,7 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from curation.project.database import insert, to_json
 from curation.project.folder import Project
 
 _START_SECONDS = 30
@@ -50,9 +51,7 @@ class Jobs:
 
     def add(self, kind: str, options: dict[str, Any]) -> int:
         with self._database.writing() as connection:
-            row = kind, json.dumps(options), State.STARTING, time.time()
-            insert = "INSERT INTO jobs (kind, options, state, time) VALUES (?, ?, ?, ?) RETURNING id"
-            return int(connection.execute(insert, row).fetchall()[0][0])
+            return insert(connection, "jobs", kind=kind, options=to_json(options), state=State.STARTING, time=time.time())
 
     def get(self, number: int) -> Job:
         with self._database.reading() as connection:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 
 from annotations.segment import Status
+from annotations.tally import Tally
 from annotations.units import samples_to_seconds
 from curation.project.database import Database
 
@@ -27,7 +29,7 @@ class Filter(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Listed:
-    """`author` made the last change."""
+    """`author` made the last change, and `defects` are those of its sound."""
 
     id: str
     song: int
@@ -40,6 +42,7 @@ class Listed:
     phones: str
     confidence: float
     author: str
+    defects: str
 
 
 _ORDERS = {"song": "song, start", "doubt": "confidence, id", "recent": "revision DESC"}
@@ -55,7 +58,9 @@ class Overview:
         wanted = wanted or Filter()
         with self._database.reading() as connection:
             rows = connection.execute(
-                "SELECT id, song, name, revision, start, segments.length, status, text, phones, confidence, author"
+                "SELECT id, song, name, revision, start, length, status, text, phones, confidence, author,"
+                " (SELECT coalesce(group_concat(DISTINCT why), '') FROM defects WHERE defects.song = segments.song"
+                " AND defects.start < segments.start + length AND end > segments.start)"
                 f" {_SUNG} AND (:status IS NULL OR status = :status) AND (:song IS NULL OR song = :song)"
                 " AND (NOT :open OR status IN ('draft', 'flagged')) AND (NOT :untouched OR untouched)"
                 " AND :author IN ('', author) AND (:phone = '' OR instr(' ' || phones || ' ', ' ' || :phone || ' '))"
@@ -65,16 +70,27 @@ class Overview:
             )
             return [Listed(*row) for row in rows]
 
+    def tallies(self, status: Status) -> dict[str, Tally]:
+        """Of the sung segments with a status, by id."""
+        with self._database.reading() as connection:
+            rows = connection.execute(f"SELECT id, tally {_SUNG} AND status = ? AND text != ''", (status,))
+            return {name: msgspec.json.decode(tally, type=Tally) for name, tally in rows}
+
     def strip(self, song: int) -> list[tuple[str, int, int, str]]:
         """The id, start, end and status of every segment of a song."""
         with self._database.reading() as connection:
             query = "SELECT id, start, start + length, status FROM segments WHERE song = ? ORDER BY start"
             return [tuple(row) for row in connection.execute(query, (song,))]
 
+    def defects(self, song: int, start: int, end: int) -> list[str]:
+        with self._database.reading() as connection:
+            query = "SELECT DISTINCT why FROM defects WHERE song = ? AND start < ? AND end > ? ORDER BY why"
+            return [row["why"] for row in connection.execute(query, (song, end, start))]
+
     def totals(self) -> dict[Status, tuple[int, float]]:
         """For each status, the number of segments and their minutes."""
         with self._database.reading() as connection:
-            rows = connection.execute(f"SELECT status, count(*), sum(segments.length) {_SUNG} GROUP BY status")
+            rows = connection.execute(f"SELECT status, count(*), sum(length) {_SUNG} GROUP BY status")
             found = {status: (count, samples_to_seconds(length) / 60) for status, count, length in rows}
         return {status: found.get(status, (0, 0.0)) for status in Status}
 

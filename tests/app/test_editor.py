@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from annotations.formats.opencpop import read_scores, read_side_file
 from annotations.segment import Status
 from benchmarks.browser import Hands, Server
-from curation.exporting import export
+from curation.exchange.exporting import export
 from curation.project.folder import Project
 from curation.project.history import MACHINE
 

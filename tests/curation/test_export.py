@@ -9,7 +9,7 @@ from annotations.formats.textgrid import read_tiers
 from annotations.segment import Phone, Segment, Status, Word, segment_id
 from annotations.song import Song
 from annotations.syllables import syllabify
-from curation.exporting import export
+from curation.exchange.exporting import export
 from curation.lyrics.language import Language
 from curation.settings import Format
 from curation.sound.audio import write_audio

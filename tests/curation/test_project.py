@@ -118,7 +118,7 @@ def test_a_stored_project_of_format_1_opens_whole(tmp_path):
     (record,) = project.songs.all()
     song = project.song(record)
     (segment,) = song.segments
-    assert not list(song_faults(song, project.songs.phone_table(record)))
+    assert not list(song_faults(song, project.phone_table(record)))
     assert (song.name, segment.status, segment.notes[0].midi) == ("दोहा", Status.APPROVED, 50)
     assert len(project.vocal(record).samples) == song.length
     assert do(project, segment.id, Undo()).status is Status.DRAFT

@@ -9,7 +9,7 @@ from benchmarks.scoring import share_over
 from curation.adding import add_songs
 from curation.aligning import align_folder
 from curation.annotating import annotate
-from curation.exporting import export
+from curation.exchange.exporting import export
 from curation.lyrics.language import HINDI_LANGUAGE
 from curation.project.folder import Project
 from curation.recordings import find_recordings

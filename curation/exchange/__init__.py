@@ -1,0 +1,1 @@
+"""Corpora in and out: finding, importing, checking and exporting them."""
