@@ -1,7 +1,8 @@
 """A score: what a voice is trained on and asked to sing."""
 
 import re
-from collections.abc import Iterator, Mapping
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from annotations.phones import PAUSES
 from annotations.segment import Phone, Segment
-from annotations.tiers import Span, part_tier, spans_of_notes, spans_of_phones, text_of, tile
+from annotations.tiers import Span, part_tier, spans_of_notes, spans_of_phones, text_of, tile, word_tier
 
 HAN = "\u3400-\u9fff"
 
@@ -25,12 +26,13 @@ class Entry(Struct, frozen=True):
 
 
 class Score(Struct, frozen=True):
-    """`tuning` is in cents above A440."""
+    """`tuning` is in cents above A440. `words` has the word of each entry, empty in a pause, where that is known."""
 
     id: str
     text: str
     entries: tuple[Entry, ...]
     tuning: float = 0.0
+    words: tuple[str, ...] = ()
 
     @property
     def length(self) -> int:
@@ -44,6 +46,33 @@ def renamed(score: Score, names: Mapping[str, str]) -> Score:
 def entry_tier(score: Score, start: int = 0) -> list[Span[Entry]]:
     *starts, end = accumulate((entry.length for entry in score.entries), initial=start)
     return tile(starts, end, score.entries)
+
+
+def worded(score: Score, words: Sequence[Span[str]] = ()) -> Score:
+    """The score with `words`, timed from its start. With none, its text is spread evenly over its syllables."""
+    spans = entry_tier(score)
+    if not words:
+        firsts = (spans[note.start] for note in notes_of(score))
+        starts = [start for start, _, entry in firsts if not entry.slur and entry.phone not in PAUSES]
+        texts = split_text(score.text) or [""]
+        words = [Span(start, start, texts[index * len(texts) // len(starts)]) for index, start in enumerate(starts)]
+    starts, texts = [word.start for word in words], ["", *(word.label for word in words)]
+    own = (texts[bisect_right(starts, (a + b) // 2)] if entry.phone not in PAUSES else "" for a, b, entry in spans)
+    return replace(score, words=tuple(own))
+
+
+def split_text(text: str) -> list[str]:
+    """Each Chinese character is a word."""
+    return [word for word in re.findall(f"[{HAN}]|[^\\s{HAN}]+", text) if word not in PAUSES]
+
+
+def score_to_sing(segment: Segment, tuning: float) -> Score:
+    words = [Span(start - segment.start, end - segment.start, word.text) for start, end, word in word_tier(segment)]
+    return worded(segment_to_score(segment, tuning), words)
+
+
+def transposed(score: Score, semitones: int) -> Score:
+    return replace(score, entries=tuple(replace(e, midi=e.midi and e.midi + semitones) for e in score.entries))
 
 
 def notes_of(score: Score) -> Iterator[slice]:

@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save_file
 
 from annotations.units import SAMPLE_RATE
 from curation.sound.audio import Floats, clipped_at, decode, frame_levels
-from curation.sound.files import digest_of, replacing
+from curation.sound.files import cached, digest_of
 
 if TYPE_CHECKING:
     from curation.alignment.encoder import Encoder, Features
@@ -81,12 +81,7 @@ class Vocal:
             return Features(file.get_slice("context")[start // 2 : end // 2], file.get_slice("spectrum")[start:end])
 
     def _cached(self, kind: str, make: Callable[[], dict[str, NDArray]]) -> Path:
-        path = self._cache / kind / f"{self._digest}.safetensors"
-        if not path.exists():
-            arrays = make()
-            with replacing(path) as temporary:
-                save_file(arrays, temporary)
-        return path
+        return cached(self._cache / kind / f"{self._digest}.safetensors", lambda path: save_file(make(), path))
 
 
 def trim_cache(cache: Path) -> None:

@@ -29,12 +29,13 @@ TIME_FEATURES = 7
 
 
 class Entries(NamedTuple):
-    """A row for each entry of a score. Phone 0 is padding."""
+    """A row for each entry of a score. Phone 0 is padding. The vectors of the pretrained encoders may have no width."""
 
     phone: Tensor
-    articulation: Tensor
     note: Tensor
     log_frames: Tensor
+    word_vector: Tensor
+    phone_vector: Tensor
 
 
 class Frames(NamedTuple):
@@ -61,7 +62,8 @@ def note_pitches(score: Score) -> NDArray:
     return np.array([np.nan if e.midi is None else e.midi + score.tuning / 100 for e in score.entries], np.float32)
 
 
-def entries_of(score: Score, config: Config, stand_ins: dict[str, str]) -> Entries:
+def entries_of(score: Score, config: Config, word_vectors: Tensor, phone_vectors: Tensor) -> Entries:
+    stand_ins = stand_ins_for([score], config)
     names = [stand_ins.get(entry.phone, entry.phone) for entry in score.entries]
     notes = note_pitches(score)
     line = bridged(notes)
@@ -71,10 +73,15 @@ def entries_of(score: Score, config: Config, stand_ins: dict[str, str]) -> Entri
     note = np.stack([(line - 60) / 12, np.isnan(notes), steps[:-1], steps[1:], np.log(seconds + 0.02) + 1, slurs], 1)
     return Entries(
         torch.tensor([config.phones.index(name) + 1 for name in names]),
-        torch.tensor([_features(name, config.ipa) or [0.0] * FEATURE_COUNT for name in names]),
         torch.from_numpy(note).float(),
         torch.tensor([math.log1p(entry.length / FRAME) for entry in score.entries]),
+        word_vectors,
+        phone_vectors,
     )
+
+
+def articulatory_vectors(score: Score, ipa: dict[str, str]) -> Tensor:
+    return torch.tensor([_features(entry.phone, ipa) or [0.0] * FEATURE_COUNT for entry in score.entries])
 
 
 def frames_of(score: Score) -> Frames:
@@ -90,6 +97,8 @@ def frames_of(score: Score) -> Frames:
 
 def stand_ins_for(scores: Sequence[Score], config: Config) -> dict[str, str]:
     """For each phone that the voice never heard, the nearest one that it did."""
+    if all(entry.phone in config.phones for score in scores for entry in score.entries):
+        return {}
     known = {name: features for name in config.phones if (features := _features(name, config.ipa))}
     stand_ins: dict[str, str] = {}
     for score in scores:

@@ -11,14 +11,15 @@ from lapsdiff.config import RUN_FORMAT, Config
 
 
 class Check(Struct, frozen=True):
-    """The losses at a step. `validation` is None for a corpus with no validation songs."""
+    """The `training` loss and the mel error on the `validation` songs, if there are any, after so many `seconds`."""
 
     step: int
     training: float
     validation: float | None
+    seconds: float
 
     def __str__(self) -> str:
-        validation = "" if self.validation is None else f", {self.validation:.3f} on the validation songs"
+        validation = "" if self.validation is None else f", mel error {self.validation:.3f} on the validation songs"
         return f"{self.step} steps, loss {self.training:.3f}{validation}"
 
 
@@ -31,6 +32,9 @@ class Run:
         self.path = path
         self.voice = path / "voice.safetensors"
         self.checkpoint = path / "checkpoint.safetensors"
+        self.frozen = path / "frozen.safetensors"
+        self.sample = path / "sample.wav"
+        self.board = path / "tensorboard"
         self.features = path / "features"
         self.lock = path / ".lock"
         self._config = path / "config.json"

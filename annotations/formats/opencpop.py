@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from annotations.errors import InputError
 from annotations.formats.side_file import read_side_file
 from annotations.labels import Labels, phone_name
@@ -40,13 +38,13 @@ def read_lines(path: Path) -> Iterator[tuple[int, str, Score | InputError]]:
 
 
 def read_scores(path: Path) -> list[Score]:
-    """The lines of a list, each with its song's tuning if a side file lies beside the list."""
+    """The lines of a list, each with its words, and with its song's tuning if a side file lies beside the list."""
     side_file, scores = read_side_file(path.parent), dict[str, Score]()
     for number, _, score in read_lines(path):
         if isinstance(score, InputError) or score.id in scores:
             cause = score if isinstance(score, InputError) else f"the id {score.id} is used twice"
             raise InputError(f"{path}, line {number}: {cause}")
-        scores[score.id] = replace(score, tuning=song.tuning) if (song := side_file.song_of(score.id)) else score
+        scores[score.id] = side_file.completed(score)
     return list(scores.values())
 
 

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from annotations.errors import InputError
 from annotations.labels import Labels
+from annotations.score import Score, worded
 from annotations.segment import PitchFix, Segment, Word
 from annotations.song import Song
 from annotations.text import read_text
@@ -46,6 +47,12 @@ class SideFile(Struct, frozen=True):
     songs: dict[str, SongFacts] = {}
     segments: dict[str, SegmentFacts] = {}
     version: int = SIDE_FORMAT
+
+    def completed(self, score: Score) -> Score:
+        """With its words, and its song's tuning."""
+        song, facts = self.song_of(score.id), self.segments.get(score.id)
+        words = [Span(start, end, text) for start, end, text, _ in facts.words] if facts else []
+        return worded(msgspec.structs.replace(score, tuning=song.tuning if song else 0), words)
 
     def song_of(self, name: str) -> Song | None:
         return self.songs[name[:4]].song if name in self.segments and name[:4] in self.songs else None

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
 
 from annotations.assembling import assemble
 from annotations.checks import song_faults
@@ -126,8 +125,7 @@ def _listed(lists: dict[str, Path], findings: list[Finding]) -> Iterator[_Item]:
         if len(ids) > 1:
             findings.append(Finding("error", max(ids.values()), 0, f"the song {song} is in two splits: {' and '.join(ids)}"))
     for score in scores:
-        facts = side_file.song_of(score.id)
-        yield _Item(replace(score, tuning=facts.tuning) if facts else score, lists.get(ALL_LINES, first), side_file)
+        yield _Item(side_file.completed(score), lists.get(ALL_LINES, first), side_file)
 
 
 def _assembled(found: Sequence[Found], table: PhoneTable, findings: list[Finding]) -> Iterator[_Item]:

@@ -1,6 +1,5 @@
 """Settling the language of labels that come from elsewhere: what their phones are, and which of them make each word."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -13,7 +12,7 @@ from annotations.ipa import is_ipa
 from annotations.labels import Labels
 from annotations.phone_sets import TABLE_ADVICE, guess_table, read_phone_table, unknown_phones
 from annotations.phones import HINDI, PAUSES, PhoneTable, articulation
-from annotations.score import HAN
+from annotations.score import split_text
 from annotations.segment import Word
 from annotations.tiers import Span
 from curation.exchange.finding import Found
@@ -70,7 +69,7 @@ def with_words(clip: Labels, language: Language) -> Labels:
     """
     if clip.words or not clip.text or not clip.syllables:
         return clip
-    texts = [text for text in re.findall(f"[{HAN}]|[^\\s{HAN}]+", clip.text) if text not in PAUSES]
+    texts = split_text(clip.text)
     counts = [1] * len(texts)
     if len(texts) != len(clip.syllables):
         sung = [tuple(p for _, _, p in within(clip.phones, a, b) if p not in PAUSES) for a, b, _ in _spans(clip)]

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,6 +20,14 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def cached(path: Path, make: Callable[[Path], object]) -> Path:
+    """`path`, which `make` is asked to write if it is not there."""
+    if not path.exists():
+        with replacing(path) as temporary:
+            make(temporary)
+    return path
 
 
 def digest_of(path: Path) -> str:

@@ -1,1 +1,1 @@
-"""The DiffSinger base model, with F0 predicted from the score."""
+"""LAPS-Diff: DiffSinger, and the poster's four additions to it."""

@@ -1,9 +1,8 @@
-"""The score encoder, which gives the poster's e_m."""
+"""The score encoder, which gives the poster's e_m, and its fusion with language into e_c."""
 
 from torch import Tensor, nn
 from torch.nn import functional
 
-from annotations.ipa import FEATURE_COUNT
 from lapsdiff.inputs import NOTE_FEATURES, Entries
 from lapsdiff.model.layers import Convolution
 
@@ -31,13 +30,28 @@ class ScoreEncoder(nn.Module):
         super().__init__()
         self.phone = nn.Embedding(phones + 1, width, padding_idx=0)
         self.phone.weight.data.mul_(0.3)
-        self.articulation = nn.Linear(FEATURE_COUNT, width)
         self.note = nn.Linear(NOTE_FEATURES, width)
         self.blocks = nn.ModuleList(_Block(width) for _ in range(layers))
         self.norm = nn.LayerNorm(width)
 
     def forward(self, entries: Entries) -> Tensor:
-        hidden = self.phone(entries.phone) + self.articulation(entries.articulation) + self.note(entries.note)
+        hidden = self.phone(entries.phone) + self.note(entries.note)
         for block in self.blocks:
             hidden = block(hidden, entries.phone > 0)
         return self.norm(hidden)
+
+
+class Fusion(nn.Module):
+    """e_c = e_w + e_p + e_m. Each phone's vector is projected together with its neighbours'."""
+
+    def __init__(self, word_width: int, phone_width: int, width: int) -> None:
+        super().__init__()
+        self.word = nn.Linear(word_width, width, bias=False)
+        self.phone = Convolution(phone_width, width)
+        # A word is heard only a few times, so the voice must also learn to do without it.
+        self.dropout = nn.Dropout1d(0.5)
+        nn.init.normal_(self.word.weight, std=0.01)
+
+    def forward(self, e_m: Tensor, entries: Entries) -> Tensor:
+        e_w, e_p = self.dropout(self.word(entries.word_vector)), self.phone(entries.phone_vector, entries.phone > 0)
+        return e_w + e_p + e_m

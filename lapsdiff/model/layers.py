@@ -35,4 +35,10 @@ class ConvolutionStack(nn.Module):
             branch = layer(functional.gelu(norm(hidden)), present)
             # Whole channels are dropped: drawing a mask for every frame would cost as much as the layer.
             hidden = hidden + branch * functional.dropout(torch.ones_like(branch[:, :1]), 0.1, self.training)
-        return self.leave(hidden)
+        return self.leave(hidden).float()
+
+
+def masked_mean(values: Tensor, counted: Tensor) -> Tensor:
+    """Over the counted frames, and over the last axis if there is a further one."""
+    per_frame = values.mean(dim=2) if values.ndim == 3 else values
+    return (per_frame * counted).sum() / counted.sum().clamp(min=1)

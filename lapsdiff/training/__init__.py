@@ -1,0 +1,1 @@
+"""Training a voice: its features, the two small pre-trainings, and the main loop."""
