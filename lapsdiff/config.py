@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,6 +16,9 @@ from annotations.text import read_text
 RUN_FORMAT = 1
 ARTICULATORY = "articulatory"
 """In the slot of the phone encoder: features from the IPA chart, and no pretrained model."""
+
+RESEMBLYZER = "resemblyzer"
+SPEAKER_MODEL = "microsoft/wavlm-base-plus-sv"
 
 Count = Annotated[int, Meta(ge=1, le=10**8)]
 Layers = Annotated[int, Meta(ge=1, le=64)]
@@ -64,7 +68,10 @@ class Shape(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
-    """`crop` is in mel frames. `f0` says where the vocoder's pitch comes from: the score, or the generated mel."""
+    """`crop` is in mel frames. `f0` says where the vocoder's pitch comes from: the score, or the generated mel.
+
+    `temperature` scales the noise that sampling starts from.
+    """
 
     size: Size
     shape: Shape
@@ -83,6 +90,20 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     pitch_weight: Weight = 6.0
     sampler: Literal["ddim", "ddpm"] = "ddim"
     sampling_steps: Annotated[int, Meta(ge=1, le=60)] = 4
+    temperature: Annotated[float, Meta(ge=0, le=1)] = 0.1
+
+    @property
+    def used_encoders(self) -> list[str]:
+        encoders, has = self.encoders, self.preset.has
+        return [encoders.words, encoders.phones] * has(Preset.LANGUAGE) + [encoders.music, encoders.speech] * has(Preset.PRIORS)
+
+
+@dataclass(frozen=True)
+class Judges:
+    """The models of evaluation, each a name or a folder. With no `speaker`, the first that can be had is taken."""
+
+    speaker: str | None = None
+    audiobox: str = "facebook/audiobox-aesthetics"
 
 
 class Config(Struct, frozen=True):

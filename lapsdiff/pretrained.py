@@ -33,7 +33,7 @@ class TextEncoder:
             # IndicBERT's tokenizer would otherwise delete the vowel signs.
             accents = {"keep_accents": True} if _kind(folder) == "albert" else {}
             self.tokenizer = AutoTokenizer.from_pretrained(folder, **accents)
-            self._model = _loaded(AutoModel, folder, add_pooling_layer=False)
+            self._model = loaded(AutoModel, folder, add_pooling_layer=False)
         except _UNLOADABLE as error:
             raise ModelError(f"{source} is not an encoder of {slot} ({cause_of(error)})") from error
 
@@ -78,7 +78,7 @@ class SoundEncoder:
         try:
             # MERT's own class, which would run code from the hub, is HuBERT with options that its 95M model leaves off.
             kind = Wav2Vec2Model if _kind(folder) == "wav2vec2" else HubertModel
-            model = _loaded(kind, folder)
+            model = loaded(kind, folder)
             self._rate = json.loads((folder / "preprocessor_config.json").read_bytes())["sampling_rate"]
         except _UNLOADABLE as error:
             raise ModelError(f"{source} is not an encoder of {slot} ({cause_of(error)})") from error
@@ -114,7 +114,7 @@ def _kind(folder: Path) -> str:
         raise ModelError(f"{folder / 'config.json'}: names no model_type") from error
 
 
-def _loaded(kind: Any, folder: Path, **options: object) -> Any:
+def loaded(kind: Any, folder: Path, **options: object) -> Any:
     """transformers would fill in missing weights at random."""
     from transformers.utils import logging
 

@@ -26,7 +26,6 @@ from lapsdiff.model.laps import LapsDiff
 from lapsdiff.run import Run
 from lapsdiff.weights import load_tensors
 
-_TEMPERATURE = 0.5
 _NOTE_TOLERANCE = 0.1
 """Semitones by which the middle of a sung note may miss the score."""
 
@@ -98,7 +97,7 @@ class Voice:
             pitch = torch.from_numpy(tuned)[None].to(self.device)
 
         def noise() -> Tensor:
-            return _TEMPERATURE * torch.randn(*pitch.shape, MEL_BANDS, generator=random).to(self.device)
+            return model.settings.temperature * torch.randn(*pitch.shape, MEL_BANDS, generator=random).to(self.device)
 
         mel = model.generate(regulated, pitch, frames.present, noise)
         return mel[0].cpu(), (pitch if model.pitch else self._jdcnet.read(mel, frames.present))[0].cpu().numpy()

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from annotations.ipa import Articulation, Manner
 from annotations.phones import BREATH, HINDI, SILENCE, PhoneTable, articulation
 from annotations.segment import Note, Part, Phone, Segment, Syllable, Word, segment_id
 from annotations.syllables import syllabify
 from annotations.units import name_to_midi, seconds_to_samples
+from curation.composing import consonant_seconds
 from curation.lyrics.language import HINDI_LANGUAGE
 from curation.lyrics.lines import parse_lyrics
 
@@ -28,7 +28,6 @@ _TUNE = (
     "E3 G3 A3 G3 E3 D3 E3~G3*2 E3 D3 E3 D3 C3 D3 D3~C3*2",
 )
 _BEAT_SECONDS = 0.37
-_CONSONANT_SECONDS = {Manner.TAP: 0.04, Manner.GLIDE: 0.065, Manner.LATERAL: 0.07, Manner.NASAL: 0.08}
 
 Melody = Sequence[tuple[int, float]]
 """The notes of one syllable, each a MIDI number and its seconds."""
@@ -58,7 +57,7 @@ def set_word(
         assert isinstance(syllable, Syllable)
         melody = next(melodies)
         sounds = [articulation(phone.name, table) for phone in syllable.phones]
-        lengths = [0.0 if sound.is_vowel else drawl * _consonant_seconds(sound) for sound in sounds]
+        lengths = [0.0 if sound.is_vowel else drawl * consonant_seconds(sound) for sound in sounds]
         held = lengths.index(min(lengths))
         lengths[held] = max(sum(seconds for _, seconds in melody) - sum(lengths), 0.06 * len(melody))
         starts = [now + seconds_to_samples(sum(lengths[:i])) for i in range(len(lengths) + 1)]
@@ -70,10 +69,6 @@ def set_word(
         sung.append(replace(syllable, phones=tuple(phones), notes=tuple(notes)))
         now = starts[-1]
     return sung, now
-
-
-def _consonant_seconds(sound: Articulation) -> float:
-    return _CONSONANT_SECONDS.get(sound.manner, 0.07 if sound.voiced else 0.095) + 0.045 * sound.aspirated
 
 
 def _melody(item: str) -> Melody:

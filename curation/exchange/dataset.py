@@ -1,10 +1,10 @@
 """What a project holds as a dataset: its splits, its statistics, and the card that an export carries."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from annotations.formats.markdown import markdown_table
 from annotations.formats.opencpop import SPLITS
 from annotations.segment import Status, song_number_of
 from annotations.tally import Tally, total
@@ -80,16 +80,8 @@ def card_of(dataset: Dataset, drafts: int) -> str:
     return "\n".join([
         "# Singing corpus\n",
         f"Exported by LAPS-Diff Studio. {approval if drafts else 'A person has approved every segment.'}\n",
-        _table(SHARE_COLUMNS, share_rows(dataset.shares)),
-        _table(("Measure", "Value"), dataset.facts.items()),
+        markdown_table(SHARE_COLUMNS, share_rows(dataset.shares)),
+        markdown_table(("Measure", "Value"), dataset.facts.items()),
         "## Songs\n",
-        _table(SONG_COLUMNS, dataset.song_rows),
+        markdown_table(SONG_COLUMNS, dataset.song_rows),
     ])  # fmt: skip
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    def line(cells: Sequence[object]) -> str:
-        escaped = (re.sub(r"[\\|<>\[\]*`~]|&(?=#?\w+;)|(?<!\w)_", r"\\\g<0>", " ".join(str(c).split())) for c in cells)
-        return f"| {' | '.join(escaped)} |\n"
-
-    return line(header) + "|---" * len(header) + "|\n" + "".join(map(line, rows))

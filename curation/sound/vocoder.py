@@ -5,28 +5,36 @@ from functools import cache
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from curation.sound.audio import Floats
-from curation.sound.mel import MEL_HOP, MEL_RATE, MEL_WINDOW, istft, mel_bank, stft
+from curation.sound.mel import MEL_BANDS, MEL_HOP, MEL_RATE, MEL_WINDOW, istft, mel_bank, stft
 from curation.sound.pitch import bridged, midi_to_hz
 
 _BIN_HZ = MEL_RATE / MEL_WINDOW
 _UNVOICED_SPACING_HZ = 100.0
 # The share of a voiced frame's power that is noise, by frequency.
 _NOISE_HZ, _NOISE_DB = (0, 1500, 4000, 7000, 12000), (-36, -28, -15, -6, -2)
-_REFINEMENTS = 3
-_MOST_REFINEMENT = 1.6
+_REFINEMENTS, _MOST_GAIN, _MOMENTUM = 24, 3.0, 0.9
+# The lowest two bands lie under any sung pitch. What they hold is the room's rumble, and it is turned down.
+_RUMBLE = functional.pad(torch.tensor([3.0, 1.5]), (0, MEL_BANDS - 2))
 
 
 def vocode(mel: Tensor, pitch: Floats, *, seed: int = 0) -> Floats:
     """24 kHz sound from a log mel (frames, bands) and each frame's MIDI pitch, NaN where it is unvoiced."""
-    sound = sound_from_envelope(envelope_of(mel, pitch), pitch, seed=seed)
+    mel = mel - _RUMBLE
+    last = ahead = _with_mel(sound_from_envelope(envelope_of(mel, pitch), pitch, seed=seed), mel.exp())
+    # Each round sharpens the onsets that the window smeared, as in Griffin-Lim with momentum (Perraudin et al., 2013).
     for _ in range(_REFINEMENTS):
-        spectrum = stft(sound)
-        # Bounded, so that a blurred mel cannot fill the valleys between the harmonics with noise.
-        gain = (mel.exp() / (spectrum.abs() @ mel_bank() + 1e-8)).clamp(1 / _MOST_REFINEMENT, _MOST_REFINEMENT)
-        sound = istft(spectrum * (gain @ _bands_to_bins()))
-    return sound.numpy()
+        sound = _with_mel(ahead, mel.exp())
+        last, ahead = sound, sound + _MOMENTUM * (sound - last)
+    return last.numpy()
+
+
+def _with_mel(sound: Tensor, magnitudes: Tensor) -> Tensor:
+    spectrum = stft(sound)
+    gain = (magnitudes / (spectrum.abs() @ mel_bank() + 1e-8)).clamp(1 / _MOST_GAIN, _MOST_GAIN)
+    return istft(spectrum * (gain @ _bands_to_bins()))
 
 
 def envelope_of(mel: Tensor, pitch: Floats) -> Tensor:
@@ -77,7 +85,7 @@ def _bands_to_bins() -> Tensor:
 def _moving_average(values: Tensor, widths: Tensor) -> Tensor:
     """Along the bins, with a fractional width for each frame."""
     count = values.shape[1]
-    total = torch.nn.functional.pad(values.double().cumsum(dim=1), (1, 0))
+    total = functional.pad(values.double().cumsum(dim=1), (1, 0))
 
     def integral(position: Tensor) -> Tensor:
         whole = position.long().clamp(max=count - 1)
