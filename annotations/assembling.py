@@ -53,7 +53,9 @@ def assemble(labels: Labels, end: int, table: PhoneTable, *, start: int = 0) -> 
 
 def within(tier: Sequence[Span[Label]], start: int, end: int) -> Sequence[Span[Label]]:
     """The spans of an ordered tier that overlap a stretch."""
-    return tier[bisect_right(tier, start, key=lambda span: span.end) : bisect_left(tier, end, key=lambda span: span.start)]
+    return tier[
+        bisect_right(tier, start, key=lambda span: span.end) : bisect_left(tier, end, key=lambda span: span.start)
+    ]
 
 
 def _phones(labels: Labels, now: int, end: int) -> list[Phone]:
@@ -112,7 +114,9 @@ def _with_notes(
                 own[syllable].append(note)
         if note.label is not None and not most:
             notices.append(f"the note at {_at(note.start)} lies on no vowel, and was left out")
-    return [replace(part, notes=tuple(_notes(part, own[part]))) if isinstance(part, Syllable) else part for part in parts]
+    return [
+        replace(part, notes=tuple(_notes(part, own[part]))) if isinstance(part, Syllable) else part for part in parts
+    ]
 
 
 def _notes(syllable: Syllable, spans: Sequence[Span[int | None]]) -> Iterator[Note]:

@@ -8,9 +8,9 @@ from annotations.segment import Word
 from annotations.song import Tier
 from annotations.tiers import Span
 
-_PAUSE_LABELS = dict.fromkeys(["", "sp", "sil", "pau", "spn", "<eps>", "silence", "<sp>", "<sil>"], SILENCE) | dict.fromkeys(
-    ["ap", "br", "<ap>"], BREATH
-)
+_PAUSE_LABELS = dict.fromkeys(
+    ["", "sp", "sil", "pau", "spn", "<eps>", "silence", "<sp>", "<sil>"], SILENCE
+) | dict.fromkeys(["ap", "br", "<ap>"], BREATH)
 
 
 def phone_name(label: str) -> str:

@@ -16,7 +16,20 @@ Tune = list[list[Span[int]]]
 _SARGAM = {
     spelling: step
     for step, spellings in enumerate(
-        ["Sa S sa सा", "re r", "Re R रे", "ga g", "Ga G ग गा", "Ma M ma m म मा", "Ma# M# ma# m#", "Pa P pa प पा", "dha d", "Dha D ध धा", "ni n", "Ni N नि नी"]
+        [
+            "Sa S sa सा",
+            "re r",
+            "Re R रे",
+            "ga g",
+            "Ga G ग गा",
+            "Ma M ma m म मा",
+            "Ma# M# ma# m#",
+            "Pa P pa प पा",
+            "dha d",
+            "Dha D ध धा",
+            "ni n",
+            "Ni N नि नी",
+        ]
     )
     for spelling in spellings.split()
 }
@@ -58,7 +71,16 @@ def midi_tune(path: Path) -> Tune:
         raise InputError(f"{path}: larger than the limit of {_LARGEST_MIDI_MB} MB")
     try:
         messages = list(mido.MidiFile(path))
-    except (OSError, EOFError, ValueError, KeyError, IndexError, TypeError, ZeroDivisionError, mido.KeySignatureError) as error:
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        KeyError,
+        IndexError,
+        TypeError,
+        ZeroDivisionError,
+        mido.KeySignatureError,
+    ) as error:
         raise InputError(f"{path}: cannot be read as MIDI ({cause_of(error)})") from None
     channels: dict[int, list[Span[int]]] = {}
     sounding: dict[tuple[int, int], int] = {}

@@ -11,7 +11,9 @@ from annotations.ipa import articulation_of, is_ipa
 from annotations.phones import HINDI, PAUSES, PhoneTable, pairs_of
 from annotations.text import numbered_lines
 
-TABLE_ADVICE = "give a phone table with --phones: on each line a phone's name, a tab, and its IPA (or SP or AP for a pause)"
+TABLE_ADVICE = (
+    "give a phone table with --phones: on each line a phone's name, a tab, and its IPA (or SP or AP for a pause)"
+)
 
 _ARPABET = pairs_of(
     "aa=ɑ ae=æ ah=ʌ ao=ɔ aw=aʊ ax=ə ay=aɪ eh=ɛ er=ɝ ey=eɪ ih=ɪ iy=i ow=oʊ oy=ɔɪ uh=ʊ uw=u b=b ch=t͡ʃ d=d dh=ð dx=ɾ f=f g=ɡ "

@@ -81,7 +81,12 @@ def notes_of(score: Score) -> Iterator[slice]:
     for index, (entry, after) in enumerate(zip(score.entries, [*score.entries[1:], None], strict=True)):
         filled += entry.length
         same = after and (after.midi, after.note_length) == (entry.midi, entry.note_length) and not after.slur
-        if not after or not same or {entry.phone, after.phone} & {*PAUSES} or filled + after.length / 2 > entry.note_length:
+        if (
+            not after
+            or not same
+            or {entry.phone, after.phone} & {*PAUSES}
+            or filled + after.length / 2 > entry.note_length
+        ):
             yield slice(first, index + 1)
             first, filled = index + 1, 0
 

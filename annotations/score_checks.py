@@ -30,7 +30,9 @@ def score_errors(score: Score, table: PhoneTable) -> Iterator[Finding]:
     def is_vowel(name: str) -> bool:
         return name in table and articulation_of(table[name]).is_vowel
 
-    for before, (start, end, entry), after in zip([None, *score.entries], spans, [*score.entries[1:], None], strict=False):
+    for before, (start, end, entry), after in zip(
+        [None, *score.entries], spans, [*score.entries[1:], None], strict=False
+    ):
         name, goes_on = entry.phone, entry.slur or (after is not None and after.slur)
         if name not in table and name not in PAUSES:
             yield Finding("error", score.id, start, f"unknown phone “{name}”")

@@ -79,7 +79,7 @@ class PitchFix(Struct, frozen=True):
 class Segment(Struct, frozen=True):
     """A stretch of a song, from `start` up to `end`. With no parts it is still unlabelled.
 
-    `judged` says that a person gave it its status.
+    `judged` says that a person gave it its status. While it is approved, `approvers` are who did so and who reviewed it.
     """
 
     id: str
@@ -90,6 +90,7 @@ class Segment(Struct, frozen=True):
     comment: str = ""
     pitch_fixes: tuple[PitchFix, ...] = ()
     judged: bool = False
+    approvers: tuple[str, ...] = ()
 
     @property
     def phones(self) -> list[Phone]:

@@ -33,15 +33,23 @@ class Tally(Struct, frozen=True):
         """As people read them."""
         facts = {}
         if seconds := [samples_to_seconds(length) for length in self.segment_lengths]:
-            facts["Segments"] = f"{len(seconds)} of {min(seconds):.1f} to {max(seconds):.1f} s, median {median(seconds):.1f} s"
+            facts["Segments"] = (
+                f"{len(seconds)} of {min(seconds):.1f} to {max(seconds):.1f} s, median {median(seconds):.1f} s"
+            )
         if notes := sum(self.pitches.values()):
             pitches, lengths = (sorted(Counter(counts).elements()) for counts in (self.pitches, self.note_lengths))
-            low, usual_low, usual_high, high = (midi_to_name(pitches[i]) for i in (0, notes // 20, -1 - notes // 20, -1))
+            low, usual_low, usual_high, high = (
+                midi_to_name(pitches[i]) for i in (0, notes // 20, -1 - notes // 20, -1)
+            )
             facts["Pitch range"] = f"{low} to {high}; nine notes in ten lie from {usual_low} to {usual_high}"
-            facts["Notes"] = f"{notes} of {lengths[0] / 100} to {lengths[-1] / 100} s, median {median(lengths) / 100:.2f} s"
+            facts["Notes"] = (
+                f"{notes} of {lengths[0] / 100} to {lengths[-1] / 100} s, median {median(lengths) / 100:.2f} s"
+            )
             facts["Slurs"] = f"{self.slurs / notes:.1%} of the notes"
         facts["Phones"] = f"{sum(self.phones.values())} sung, of {len(self.phones)} kinds"
-        facts[f"Rare phones (under {RARE})"] = " ".join(f"{name} ({self.phones[name]})" for name in self.rare()) or "none"
+        facts[f"Rare phones (under {RARE})"] = (
+            " ".join(f"{name} ({self.phones[name]})" for name in self.rare()) or "none"
+        )
         facts["Missing phones"] = " ".join(self.missing(table)) or "none"
         return facts
 
@@ -74,9 +82,15 @@ def gap_fillers(have: Tally, drafts: Mapping[str, Tally], count: int) -> dict[st
     chosen: dict[str, list[str]] = {}
 
     def gain(name: str) -> int:
-        return sum(lacking[phone] * min(n, lacking[phone]) for phone, n in drafts[name].phones.items() if lacking[phone] > 0)
+        return sum(
+            lacking[phone] * min(n, lacking[phone]) for phone, n in drafts[name].phones.items() if lacking[phone] > 0
+        )
 
-    while len(chosen) < count and (best := max(sorted(drafts.keys() - chosen.keys()), key=gain, default=None)) and gain(best):
+    while (
+        len(chosen) < count
+        and (best := max(sorted(drafts.keys() - chosen.keys()), key=gain, default=None))
+        and gain(best)
+    ):
         chosen[best] = sorted((phone for phone in drafts[best].phones if lacking[phone] > 0), key=lambda p: -lacking[p])
         lacking.subtract(drafts[best].phones)
     return chosen

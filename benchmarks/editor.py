@@ -96,9 +96,7 @@ def measure(hands: Hands) -> None:
             hands.page.wait_for_timeout(250)
         hands.press("a", "Escape")
     for name, taken in times.items():
-        print(
-            f"  {name}: median {np.median(taken):.0f} ms, 95% {np.percentile(taken, 95):.0f} ms of {len(taken)}"
-        )
+        print(f"  {name}: median {np.median(taken):.0f} ms, 95% {np.percentile(taken, 95):.0f} ms of {len(taken)}")
 
 
 def main() -> None:

@@ -31,7 +31,9 @@ def main() -> None:
     )
     if shutil.which("espeak-ng"):
         command, text = ["espeak-ng", "-q", "-v", "hi", "--ipa", "--sep=_"], "".join(f"{word}.\n" for word in words)
-        lines = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", check=True).stdout.splitlines()
+        lines = subprocess.run(
+            command, input=text, capture_output=True, encoding="utf-8", check=True
+        ).stdout.splitlines()
         theirs = [sum(any(c in _IPA_VOWELS + "ẽĩõũã" for c in phone) for phone in line.split("_")) for line in lines]
         print(f"espeak-ng: syllables right {fmean(n in counts[w] for n, w in zip(theirs, words, strict=True)):.1%}")
     spellings = dakshina(options.data, "dev")

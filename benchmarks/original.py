@@ -77,9 +77,19 @@ def training(path: Path, minutes: float) -> None:
         masked_mean(error.abs(), frames.present).backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
-    errors = [_errors(model.eval(), *stack([clip.entries], batches.device), *stack([clip.frames], batches.device), mel=clip.truth.mel) for clip in valid]
+    errors = [
+        _errors(
+            model.eval(),
+            *stack([clip.entries], batches.device),
+            *stack([clip.frames], batches.device),
+            mel=clip.truth.mel,
+        )
+        for clip in valid
+    ]
     auxiliary, sampled = np.average(errors, axis=0, weights=[len(clip) for clip in valid])
-    print(f"after {minutes} min and {step} steps: mel error {sampled:.3f}, and {auxiliary:.3f} of its auxiliary decoder")
+    print(
+        f"after {minutes} min and {step} steps: mel error {sampled:.3f}, and {auxiliary:.3f} of its auxiliary decoder"
+    )
 
 
 @torch.no_grad()
@@ -88,7 +98,9 @@ def _errors(model: Original, *inputs: Tensor, mel: Tensor) -> list[float]:
     condition = model.condition(entries, frames)
     auxiliary, conditions = model.decoder(condition, frames.present), model.denoiser.project(condition)
     sampled = diffusion.sample_ddpm(
-        lambda m_t, t: model.denoiser(m_t, t, conditions, frames.present), auxiliary, lambda: torch.randn_like(auxiliary)
+        lambda m_t, t: model.denoiser(m_t, t, conditions, frames.present),
+        auxiliary,
+        lambda: torch.randn_like(auxiliary),
     )
     return [(made[0].clamp(-1, 1) * _HALF_RANGE + _MIDDLE - mel).abs().mean().item() for made in (auxiliary, sampled)]
 
@@ -109,10 +121,15 @@ def singing(path: Path, run: Run) -> None:
             denoiser(torch.randn(1, frames, MEL_BANDS), torch.tensor([t]), conditions, torch.ones(1, frames))
         theirs.append((time.perf_counter() - began) / seconds)
     size = voice.config.settings.size
-    print(f"seconds a second: ours at size {size}, score to waveform, {median(ours):.3f}; 60 steps alone {median(theirs):.3f}")
+    print(
+        f"seconds a second: ours at size {size}, score to waveform, {median(ours):.3f}; 60 steps alone {median(theirs):.3f}"
+    )
     for steps in (voice.config.settings.sampling_steps, diffusion.K):
         voice.model.settings = replace(voice.config.settings, sampling_steps=steps)
-        pairs = ((Sound(decode(path / "segments" / "wavs" / f"{score.id}.wav")), Sound(voice.sing(score))) for score in scores)
+        pairs = (
+            (Sound(decode(path / "segments" / "wavs" / f"{score.id}.wav")), Sound(voice.sing(score)))
+            for score in scores
+        )
         print(f"MCD with {steps} steps: {fmean(mel_cepstral_distortion(*pair) for pair in pairs):.3f}")
 
 
@@ -123,7 +140,9 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--voice", type=Path, help="for singing: a run")
     options = parser.parse_args()
-    training(options.corpus, options.minutes) if options.what == "training" else singing(options.corpus, Run(options.voice))
+    training(options.corpus, options.minutes) if options.what == "training" else singing(
+        options.corpus, Run(options.voice)
+    )
 
 
 if __name__ == "__main__":

@@ -46,7 +46,9 @@ def text_of(clip: Clip) -> str:
 def tiers_of(segment: Segment, start: int, end: int) -> dict[str, list[Span[str]]]:
     """Of one clip, from its own start."""
     return {
-        "phones": [Span(a - start, b - start, p.name) for a, b, p in phone_tier(segment) if start <= (a + b) // 2 < end],
+        "phones": [
+            Span(a - start, b - start, p.name) for a, b, p in phone_tier(segment) if start <= (a + b) // 2 < end
+        ],
         "words": [Span(a - start, b - start, w.text) for a, b, w in word_tier(segment) if start <= (a + b) // 2 < end],
     }
 
@@ -121,7 +123,9 @@ def with_a_band(folder: Path) -> None:
     lyrics = (folder / "fantasma.txt").read_text(encoding="utf-8")
     song, _ = aligned(decode(folder / "fantasma.mp3", rate=MEL_RATE), lyrics, spanish(lyrics))
     with (folder / "words.csv").open(encoding="utf-8") as file:
-        gold = [(float(row["word_start"]), word) for row, word in zip(csv.DictReader(file), lyrics.split(), strict=True)]
+        gold = [
+            (float(row["word_start"]), word) for row, word in zip(csv.DictReader(file), lyrics.split(), strict=True)
+        ]
     ours = [(start / SAMPLE_RATE, word.text) for start, _, word in word_tier(song)]
     off = np.array([min((abs(at - time) for at, own in ours if own == word), default=np.inf) for time, word in gold])
     print(

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -59,7 +59,7 @@ def add_songs(
     if details.stem and (details.vocals or len(recordings) > 1):
         raise InputError(f"{details.stem}: a stem is the vocal of one mix, so give one song that is not a cappella")
     if Project.exists(project_path):
-        language = replace(language, chosen=Project(project_path).languages.chosen(language_key(language)))
+        language = Project(project_path).languages.with_chosen(language)
     else:
         Project.require_free(project_path)
     batch = _Batch(project_path, language, details)
@@ -166,6 +166,8 @@ class _Batch:
 
             record = project.songs.get(twin.song.number)
             sheet = rewritten(record.song, lyrics, project.language(record))
-            notices.append(f"{name}: {revise(Drafter(project, self.details.models), record, sheet, self.details.author)}")
+            notices.append(
+                f"{name}: {revise(Drafter(project, self.details.models), record, sheet, self.details.author)}"
+            )
         elif not self.details.stem and name not in self.outcome.done[-1:]:
             notices.append(f"{path}: is in the project already, as “{name}”")

@@ -15,10 +15,10 @@ from curation.alignment.examples import Example
 from curation.alignment.head import Head, load_head
 from curation.alignment.mfa import Piece, align_with_mfa, require_aligned, require_mfa
 from curation.breaths import mark_breaths
+from curation.exchange.publishing import publishing
 from curation.lessons import find_lessons, read_lesson
 from curation.lyrics.language import Language
 from curation.lyrics.lines import parse_lyrics, read_lyrics
-from curation.exchange.publishing import publishing
 from curation.recordings import Outcome, Recording, find_recordings
 from curation.settings import Backend, Models
 from curation.sound.progress import Progress, part_of, silent

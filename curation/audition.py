@@ -17,7 +17,7 @@ from curation.demo.singer import Singer, sing_segment
 from curation.project.folder import Project
 from curation.project.overview import Listed
 from curation.project.songs import Record
-from curation.sound.audio import Floats, read_span, resample
+from curation.sound.audio import Floats, resample
 from curation.sound.mel import MEL_HOP, MEL_RATE, MEL_WINDOW, log_mel, mel_times
 from curation.sound.pitch import bridged, pitch_at
 from curation.sound.vocoder import envelope_of, sound_from_envelope

@@ -23,7 +23,9 @@ def parts_from_words(evidence: Evidence, record: Record, language: Language) -> 
     """The machine's phones inside each of a person's words, whose edges are pinned."""
     song, phones = record.song, []
     for start, end, text in record.lacks.words:
-        found = phones_within_words(evidence, [Span(start, end, readings_of(text, language, song.name))], language.phones)
+        found = phones_within_words(
+            evidence, [Span(start, end, readings_of(text, language, song.name))], language.phones
+        )
         if not found:
             raise InputError(f"the word “{text}” at {samples_to_seconds(start):.3f} s is too short for its phones")
         phones += found
@@ -31,7 +33,9 @@ def parts_from_words(evidence: Evidence, record: Record, language: Language) -> 
     parts, _ = assemble(Labels(song.name, song.name, phones, words=words), song.length, language.phones)
     edges = {edge for word in words for edge in word[:2]}
     return [
-        replace(part, phones=tuple(replace(p, by_person=p.start in edges, pinned=p.start in edges) for p in part.phones))
+        replace(
+            part, phones=tuple(replace(p, by_person=p.start in edges, pinned=p.start in edges) for p in part.phones)
+        )
         if isinstance(part, Syllable)
         else part
         for part in parts
@@ -47,7 +51,9 @@ def add_notes(project: Project, record: Record, vocal: Vocal) -> None:
     change = {}
     for each in stored:
         segment = each.segment
-        fresh = find_notes(segment.parts, segment.end, vocal.pitch, table, shortest=project.shortest_note, tuning=melody.tuning)
+        fresh = find_notes(
+            segment.parts, segment.end, vocal.pitch, table, shortest=project.shortest_note, tuning=melody.tuning
+        )
         pairs = zip(segment.parts, fresh.parts, strict=True)
         parts = [new if isinstance(old, Syllable) and old.notes == (NO_NOTE_YET,) else old for old, new in pairs]
         change[segment.id] = replace(segment, parts=tuple(parts))

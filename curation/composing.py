@@ -36,7 +36,9 @@ def compose(lyrics: str, tune: Tune, language: Language) -> Segment:
     onsets = [_lengths(syllable, table)[0] for syllable in syllables]
     room = LEAD_IN + tune[0][0].start
     starts = _before(onsets[0], room, min(1, 0.9 * room / (sum(onsets[0]) or 1)))
-    for syllable, notes, next_notes, next_onset in zip(syllables, tune, [*tune[1:], None], [*onsets[1:], []], strict=True):
+    for syllable, notes, next_notes, next_onset in zip(
+        syllables, tune, [*tune[1:], None], [*onsets[1:], []], strict=True
+    ):
         vowel, last, end = (LEAD_IN + time for time in (notes[0].start, notes[-1].start, notes[-1].end))
         next_vowel = LEAD_IN + next_notes[0].start if next_notes else end + LEAD_IN
         coda = _lengths(syllable, table)[1]
@@ -54,8 +56,16 @@ def compose(lyrics: str, tune: Tune, language: Language) -> Segment:
 
 def syllables_of(lyrics: str, language: Language) -> list[Syllable]:
     """In each word's first reading, and with no times yet."""
-    words = ((line, word) for line in parse_lyrics(lyrics, language, source="the lyrics") if not line.optional for word in line.words)
-    parts = (syllabify(Word(w.text, line.key), [Phone(name, 0) for name in w.readings[0]], language.phones) for line, w in words)
+    words = (
+        (line, word)
+        for line in parse_lyrics(lyrics, language, source="the lyrics")
+        if not line.optional
+        for word in line.words
+    )
+    parts = (
+        syllabify(Word(w.text, line.key), [Phone(name, 0) for name in w.readings[0]], language.phones)
+        for line, w in words
+    )
     return [part for own in parts for part in own if isinstance(part, Syllable)]
 
 

@@ -6,10 +6,10 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from annotations.checks import checked
-from annotations.edits import Edit, apply
+from annotations.edits import Edit, SetStatus, apply
 from annotations.errors import EditError
 from annotations.recutting import merge_segments, move_edge, split_segment
-from annotations.segment import Segment, song_number_of
+from annotations.segment import Segment, Status, song_number_of
 from annotations.song import Pin, Sheet
 from annotations.units import SAMPLE_RATE
 from curation.project.folder import Project
@@ -109,6 +109,9 @@ def carry_out(project: Project, intent: Intent, author: str, drafter: "Callable[
 
             others, changed = relisten(drafter(), record, segment, action)
             read += others
+        case SetStatus(Status.APPROVED):
+            earlier = segment.approvers if segment.status is Status.APPROVED else ()
+            changed = [replace(apply(action, segment, table), approvers=tuple(dict.fromkeys([*earlier, author])))]
         case _:
             changed = [apply(action, segment, table)]
     change = {new.id: checked(new, table) for new in changed} | dict.fromkeys(gone)

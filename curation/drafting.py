@@ -23,7 +23,6 @@ from curation.notes import find_notes
 from curation.project.folder import Project
 from curation.project.songs import Record
 from curation.settings import Models
-from curation.sound.audio import read_span
 from curation.sound.pitch import PITCH_PERIOD, corrected
 
 _CONTEXT_FRAMES = 40
@@ -78,7 +77,9 @@ class Drafter:
         _, words = take_apart(segment.parts)
         # A word may have come with its phones, and be in no dictionary.
         sung = map(reading_of, syllables_by_word(segment))
-        written = [WrittenWord(w.text, tuple(language.readings(w.text) or [own])) for w, own in zip(words, sung, strict=True)]
+        written = [
+            WrittenWord(w.text, tuple(language.readings(w.text) or [own])) for w, own in zip(words, sung, strict=True)
+        ]
         return self.retyped(record, segment, written, language.phones)
 
     def retyped(self, record: Record, segment: Segment, words: Sequence[WrittenWord], table: PhoneTable) -> Segment:

@@ -67,7 +67,9 @@ def find_recordings(paths: Sequence[Path]) -> list[Recording]:
 
 def files_under(folder: Path) -> list[Path]:
     """Names with a dot in front are left out: they are macOS's resource forks, unfinished exports and the like."""
-    return sorted(f for f in folder.rglob("*") if not any(part.startswith(".") for part in f.parts[len(folder.parts) :]))
+    return sorted(
+        f for f in folder.rglob("*") if not any(part.startswith(".") for part in f.parts[len(folder.parts) :])
+    )
 
 
 def audio_files(folder: Path) -> list[Path]:

@@ -36,7 +36,9 @@ class Revised:
 
     def __str__(self) -> str:
         unsung = f"; lines not heard: {', '.join(map(str, self.unsung))}" if self.unsung else ""
-        return f"the lyrics and hints are stored, and {self.segments} segment{'s' * (self.segments != 1)} changed{unsung}"
+        return (
+            f"the lyrics and hints are stored, and {self.segments} segment{'s' * (self.segments != 1)} changed{unsung}"
+        )
 
 
 def revise(drafter: Drafter, record: Record, sheet: Sheet, author: str, *, intent: str | None = None) -> Revised:
@@ -122,7 +124,9 @@ class _Revision:
         return loose
 
     def _realigned(self, run: Sequence[Segment], loose: Sequence[Span]) -> Alignment:
-        spans = [span for each in run for span in part_tier(each) or [Span(each.start, each.end, Phone(SILENCE, each.start))]]
+        spans = [
+            span for each in run for span in part_tier(each) or [Span(each.start, each.end, Phone(SILENCE, each.start))]
+        ]
 
         def is_free(span: Span[Part]) -> bool:
             if any(_overlaps(span, line) for line in loose):
@@ -146,7 +150,9 @@ class _Revision:
         kept = [Span(a, b, index_of[key]) for a, b, words in self.sung if (key := words[0].label.line) in index_of]
         before = next((line for _, stop, line in reversed(kept) if stop <= start), -1)
         after = next((line for first, _, line in kept if first >= end), len(self.lines))
-        found = align_stretch(self._evidence, self.lines, self.table, Span(start, end, range(before + 1, after)), self.sheet.pins)
+        found = align_stretch(
+            self._evidence, self.lines, self.table, Span(start, end, range(before + 1, after)), self.sheet.pins
+        )
         pitch, song = self.project.vocal(self.record).pitch, self.record.song
         parts = mark_breaths(found.parts, self.project.read_vocal(self.record, start, end), pitch)
         melody = find_notes(parts, end, pitch, self.table, shortest=self.project.shortest_note, tuning=song.tuning)

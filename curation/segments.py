@@ -43,7 +43,8 @@ def cut_segments(
     for start, end in pairwise(sorted(edges)):
         cuts += _best_cuts(start, end, {time: cost for time, cost in costs.items() if start < time < end})
     return tuple(
-        segment_of(next(ids), parts_within(parts, start, end), end, [*unwritten, *doubts]) for start, end in pairwise(cuts)
+        segment_of(next(ids), parts_within(parts, start, end), end, [*unwritten, *doubts])
+        for start, end in pairwise(cuts)
     )
 
 

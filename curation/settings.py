@@ -26,6 +26,12 @@ class Format(StrEnum):
     MIDI = "midi"
 
 
+class Role(StrEnum):
+    OWNER = "owner"
+    ANNOTATOR = "annotator"
+    LISTENER = "listener"
+
+
 class Split(StrEnum):
     TRAIN = "train"
     VALID = "valid"

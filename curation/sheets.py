@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import count
 from typing import NamedTuple
@@ -26,17 +26,24 @@ class Turn(NamedTuple):
     text: str
 
     def __str__(self) -> str:
-        return f"{'not sung' if self.start is None else samples_to_clock(self.start)}\t{self.number or '–'}\t{self.text}"
+        return (
+            f"{'not sung' if self.start is None else samples_to_clock(self.start)}\t{self.number or '–'}\t{self.text}"
+        )
 
 
 def lines_of(sheet: Sheet, language: Language) -> list[Line]:
     return read_lines(sheet.lyrics, language, source="the lyrics", keys=sheet.keys)
 
 
-def rewritten(song: Song, lyrics: str, language: Language, *, added: Sequence[str] = (), keep_hints: bool = True) -> Sheet:
-    """The song's sheet with these lyrics, and with hints `added` that count its lines as they are now."""
-    song = replace(song, sheet=song.sheet if lyrics == song.sheet.lyrics else _with_lyrics(song.sheet, lyrics, language))
-    return _with_hints(song, [*hints_of(song.sheet) * keep_hints, *added], language)
+def rewritten(song: Song, lyrics: str, language: Language, *, hints: Sequence[str] | None = None) -> Sheet:
+    """The song's sheet with these lyrics and `hints`. A hint that it has stays with its line; a new one counts the new lines."""
+    known = dict(zip(hints_of(song.sheet), [*song.sheet.pins, *song.sheet.unused], strict=True))
+    kept = [known[hint] for hint in (known if hints is None else hints) if hint in known]
+    sheet = song.sheet if lyrics == song.sheet.lyrics else _with_lyrics(song.sheet, lyrics, language)
+    keys = {str(line.number + 1): line.key for line in lines_of(sheet, language)}
+    given = [*kept, *(_read_hint(hint, keys, song.length) for hint in hints or () if hint not in known)]
+    pins = tuple(each for each in given if isinstance(each, Pin) and each.line in sheet.line_keys)
+    return replace(sheet, pins=pins, unused=tuple(each for each in given if not isinstance(each, Pin)))
 
 
 def _with_lyrics(sheet: Sheet, lyrics: str, language: Language) -> Sheet:
@@ -51,30 +58,25 @@ def _with_lyrics(sheet: Sheet, lyrics: str, language: Language) -> Sheet:
     for line in (line for line in new if line.number not in kept and moved[fold(line.text)]):
         kept[line.number] = moved[fold(line.text)].pop(0)
     fresh = count(max(sheet.line_keys, default=0) + 1)
-    keys = tuple(key if (key := kept.get(number)) is not None else next(fresh) for number in range(len(lyrics.splitlines())))
-    return Sheet(lyrics, keys, tuple(pin for pin in sheet.pins if pin.line in keys), sheet.unused)
+    keys = tuple(
+        key if (key := kept.get(number)) is not None else next(fresh) for number in range(len(lyrics.splitlines()))
+    )
+    return Sheet(lyrics, keys)
 
 
-def _with_hints(song: Song, hints: Sequence[str], language: Language) -> Sheet:
-    """With just these hints. Each is ``LINE@TIME`` to pin a line, or ``START-END`` for a stretch not to be used."""
-    keys = {str(line.number + 1): line.key for line in lines_of(song.sheet, language)}
-    # A hint that is shown to a tenth of a second and typed back is the same hint.
-    exact = {samples_to_clock(at): at for at in (*(pin.at for pin in song.sheet.pins), *sum(song.sheet.unused, ()))}
-    pins, unused = [], []
-    for hint in filter(None, map(str.strip, hints)):
-        parts = [part.strip() for part in re.split("[@–-]", hint)]
-        if len(parts) != 2:
-            raise InputError(f"“{hint}” is not a hint; write 3@1:05 to pin line 3, or 2:10-2:30 to leave that out")
-        times = [exact.get(part) or clock_to_samples(part) for part in parts["@" in hint :]]
-        if times[0] >= song.length or times != sorted(set(times)):
-            raise InputError(f"“{hint}” is not within the song, which lasts {samples_to_clock(song.length)}")
-        if "@" not in hint:
-            unused.append((times[0], times[1]))
-        elif (key := keys.get(parts[0])) is not None:
-            pins.append(Pin(key, times[0]))
-        else:
-            raise InputError(f"“{hint}”: line {parts[0]} of the lyrics has no words")
-    return replace(song.sheet, pins=tuple(pins), unused=tuple(unused))
+def _read_hint(hint: str, keys: Mapping[str, int | None], length: int) -> Pin | tuple[int, int]:
+    """``LINE@TIME`` pins a line, and ``START-END`` is a stretch not to be used."""
+    parts = [part.strip() for part in re.split("[@–-]", hint)]
+    if len(parts) != 2:
+        raise InputError(f"“{hint}” is not a hint; write 3@1:05 to pin line 3, or 2:10-2:30 to leave that out")
+    times = [clock_to_samples(part) for part in parts["@" in hint :]]
+    if times[0] >= length or times != sorted(set(times)):
+        raise InputError(f"“{hint}” is not within the song, which lasts {samples_to_clock(length)}")
+    if "@" not in hint:
+        return times[0], times[1]
+    if (key := keys.get(parts[0])) is None:
+        raise InputError(f"“{hint}”: line {parts[0]} of the lyrics has no words")
+    return Pin(key, times[0])
 
 
 def hints_of(sheet: Sheet) -> list[str]:

@@ -61,6 +61,16 @@ def mark_defects(project: Project, record: Record) -> None:
     project.songs.set_defects(record.song.number, defects)
 
 
+def sound_file(project: Project, record: Record, sound: Sound) -> Path:
+    """Of the whole song."""
+    if sound != "accompaniment":
+        return project.mix_path(record) if sound == "mix" else project.vocal_path(record.audio)
+    path = project.cache / "accompaniments" / f"{record.audio.vocal}.flac"
+    if not path.exists():
+        write_audio(path, read_sound(project, record, sound, 0, record.song.length))
+    return path
+
+
 def read_sound(project: Project, record: Record, sound: Sound, start: int, end: int) -> Floats:
     if sound == "vocal":
         return project.read_vocal(record, start, end)

@@ -95,7 +95,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def used_encoders(self) -> list[str]:
         encoders, has = self.encoders, self.preset.has
-        return [encoders.words, encoders.phones] * has(Preset.LANGUAGE) + [encoders.music, encoders.speech] * has(Preset.PRIORS)
+        return [encoders.words, encoders.phones] * has(Preset.LANGUAGE) + [encoders.music, encoders.speech] * has(
+            Preset.PRIORS
+        )
 
 
 @dataclass(frozen=True)
@@ -121,12 +123,20 @@ class Config(Struct, frozen=True):
 
 
 ENCODERS = {
-    EncoderSet.OPEN: Encoders("FacebookAI/xlm-roberta-base", ARTICULATORY, "facebook/wav2vec2-base-960h", "openai/whisper-base"),
-    EncoderSet.PAPER: Encoders("ai4bharat/indic-bert", "vinai/xphonebert-base", "m-a-p/MERT-v1-95M", "ai4bharat/indicwav2vec-hindi"),
+    EncoderSet.OPEN: Encoders(
+        "FacebookAI/xlm-roberta-base", ARTICULATORY, "facebook/wav2vec2-base-960h", "openai/whisper-base"
+    ),
+    EncoderSet.PAPER: Encoders(
+        "ai4bharat/indic-bert", "vinai/xphonebert-base", "m-a-p/MERT-v1-95M", "ai4bharat/indicwav2vec-hindi"
+    ),
 }
 SIZES = {
-    Size.SMALL: Settings(Size.SMALL, Shape(96, 2, 160, 6, 112, 5), ENCODERS[EncoderSet.OPEN], 12, 128, 2e-3, 10_000, 250, 400),
-    Size.FULL: Settings(Size.FULL, Shape(256, 4, 256, 10, 256, 20), ENCODERS[EncoderSet.OPEN], 32, 384, 6e-4, 60_000, 1000, 2000),
+    Size.SMALL: Settings(
+        Size.SMALL, Shape(96, 2, 160, 6, 112, 5), ENCODERS[EncoderSet.OPEN], 12, 128, 2e-3, 10_000, 250, 400
+    ),
+    Size.FULL: Settings(
+        Size.FULL, Shape(256, 4, 256, 10, 256, 20), ENCODERS[EncoderSet.OPEN], 32, 384, 6e-4, 60_000, 1000, 2000
+    ),
 }
 
 Choices = dict[str, Any]

@@ -17,7 +17,15 @@ from curation.sound.models import best_device, half_precision, model_folder
 from curation.sound.whisper import WHISPER_HOP, WHISPER_RATE, Whisper
 
 _FILES = ["config.json", "model.safetensors|pytorch_model.bin"]
-_ALSO = ["tokenizer*.json", "*.model", "vocab.*", "*.codes", "merges.txt", "special_tokens_map.json", "preprocessor_config.json"]
+_ALSO = [
+    "tokenizer*.json",
+    "*.model",
+    "vocab.*",
+    "*.codes",
+    "merges.txt",
+    "special_tokens_map.json",
+    "preprocessor_config.json",
+]
 _WINDOW_SECONDS, _MOST_TOKENS = 16, 200
 _UNLOADABLE = (OSError, ValueError, RuntimeError, KeyError, TypeError, ImportError)
 
@@ -51,10 +59,15 @@ class TextEncoder:
         """For each item of each row, the mean over its tokens."""
         tokenizer, device = self.tokenizer, best_device()
         tokens = [
-            [tokenizer.encode(item, add_special_tokens=False)[: _MOST_TOKENS // len(row)] or [tokenizer.unk_token_id] for item in row]
+            [
+                tokenizer.encode(item, add_special_tokens=False)[: _MOST_TOKENS // len(row)] or [tokenizer.unk_token_id]
+                for item in row
+            ]
             for row in rows
         ]
-        ids = [[tokenizer.cls_token_id, *(each for item in row for each in item), tokenizer.sep_token_id] for row in tokens]
+        ids = [
+            [tokenizer.cls_token_id, *(each for item in row for each in item), tokenizer.sep_token_id] for row in tokens
+        ]
         hidden = self._model(**tokenizer.pad({"input_ids": ids}, return_tensors="pt").to(device)).last_hidden_state
         return torch.stack([
             piece.mean(dim=0)

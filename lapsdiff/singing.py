@@ -37,7 +37,9 @@ def sing_file(
         raise InputError(f"{path.with_suffix('.wav')}: may be the recording; sing into another folder")
     notices, side_file, names = voice.notices(scores), read_side_file(path.parent), []
     ordered = sorted(scores, key=lambda score: score.id) if whole_songs else scores
-    for name, lines in groupby(ordered, key=lambda score: score.id[:4] if whole_songs and score.id.isdecimal() else score.id):
+    for name, lines in groupby(
+        ordered, key=lambda score: score.id[:4] if whole_songs and score.id.isdecimal() else score.id
+    ):
         placed, end = [], 0
         for score in lines:
             progress(ordered.index(score) / len(scores), f"singing {score.id}")

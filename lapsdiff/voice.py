@@ -90,7 +90,11 @@ class Voice:
         if manner.predict_durations:
             score = _retimed(score, model.predict_durations(e_c, entries)[0].exp().cpu().numpy())
         frames = Frames(*stack([frames_of(score)], self.device))
-        regulated, pitch, random = model.regulate(e_c, frames), frames.melody, torch.Generator().manual_seed(manner.seed)
+        regulated, pitch, random = (
+            model.regulate(e_c, frames),
+            frames.melody,
+            torch.Generator().manual_seed(manner.seed),
+        )
         if model.pitch:
             curve, voicing = (values[0].cpu().numpy() for values in model.predict_pitch(regulated, frames))
             tuned = _on_the_notes(np.where(voicing > 0, curve, np.float32("nan")), score)

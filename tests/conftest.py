@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from lapsdiff.trainer import train
 
 from annotations.phones import HINDI
 from annotations.segment import Status
@@ -16,7 +17,6 @@ from curation.project.overview import Filter
 from curation.settings import Models
 from curation.sound.audio import write_audio
 from lapsdiff.run import Run
-from lapsdiff.trainer import train
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]

@@ -47,7 +47,9 @@ def schwa_cases(data: Path) -> Iterator[Case]:
 def _shape(reading: Reading) -> str:
     """Vowels and runs of consonants, apart from the nasals that may be written either way."""
     letters = "".join("V" if name[0] in "aeiou" else "N" if name[0] in "nmN" else "C" for name in reading)
-    return letters.replace("NC", "nC").replace("Vn", "V").replace("n", "N") + str(len(list(groupby(letters, "V".__eq__))))
+    return letters.replace("NC", "nC").replace("Vn", "V").replace("n", "N") + str(
+        len(list(groupby(letters, "V".__eq__)))
+    )
 
 
 def romanised_cases(data: Path, *, backward: bool) -> Iterator[Case]:
@@ -81,7 +83,9 @@ def train(cases: Sequence[Case], out: Path, *, width: int, epochs: int, dropout:
         total = 0.0
         for batch in torch.randperm(len(cases)).split(size):
             # Row 0 is also what a clue that was never seen gets.
-            hidden = functional.embedding_bag(rows[batch] * (torch.rand(rows[batch].shape) > dropout), vectors, mode="sum")
+            hidden = functional.embedding_bag(
+                rows[batch] * (torch.rand(rows[batch].shape) > dropout), vectors, mode="sum"
+            )
             logits = layers["out"](layers["middle"](hidden.relu()).relu())
             loss = (functional.cross_entropy(logits, truth[batch], reduction="none") * weight[batch]).sum()
             optimiser.zero_grad()

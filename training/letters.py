@@ -52,7 +52,9 @@ def romanised(words: Sequence[str]) -> Iterator[tuple[str, str]]:
     for word in words:
         sounds = spell(word)
         dropped = {index for index in dropped_schwas(sounds) if index == len(sounds) - 1 or chance.random() < 0.8}
-        names = (name for i, sound in enumerate(sounds) if i not in dropped for name in re.findall("~|[^~]+", sound.name))
+        names = (
+            name for i, sound in enumerate(sounds) if i not in dropped for name in re.findall("~|[^~]+", sound.name)
+        )
         if latin := "".join(chance.choice(_TYPED.get(name, name.lower()).split("/")) for name in names):
             yield latin, word
 
@@ -70,7 +72,9 @@ def share_out(pairs: Sequence[tuple[str, str]]) -> Iterator[list[str]]:
             counts.update((letter, sign) for sign in ["", *word[max(0, at - 1) : at + 2]])
     for _ in range(_ROUNDS):
         scores = _log_chances(counts)
-        counts = Counter(cut for latin, word in sample for cut in zip(latin, _best_cut(latin, word, scores), strict=False))
+        counts = Counter(
+            cut for latin, word in sample for cut in zip(latin, _best_cut(latin, word, scores), strict=False)
+        )
     scores = _log_chances(counts)
     return (_best_cut(latin, word, scores) for latin, word in pairs)
 

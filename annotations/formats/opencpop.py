@@ -11,7 +11,14 @@ from annotations.phones import PAUSES
 from annotations.score import Entry, Score, entry_tier, notes_of
 from annotations.text import numbered_lines
 from annotations.tiers import Span
-from annotations.units import LONGEST_LINE_SECONDS, midi_to_name, read_duration, read_note, samples_to_seconds, seconds_to_samples
+from annotations.units import (
+    LONGEST_LINE_SECONDS,
+    midi_to_name,
+    read_duration,
+    read_note,
+    samples_to_seconds,
+    seconds_to_samples,
+)
 
 SPLITS = ("train", "valid", "test")
 ALL_LINES = "transcriptions"
@@ -58,7 +65,9 @@ def score_to_labels(score: Score, source: str) -> Labels:
             phones.append(Span(start, end, entry.phone))
     firsts = [(spans[note.start], spans[note.stop - 1].end) for note in notes_of(score)]
     notes = [Span(start, end, entry.midi) for (start, _, entry), end in firsts]
-    syllables = [Span(start, end, "") for (start, _, entry), end in firsts if not entry.slur and entry.phone not in PAUSES]
+    syllables = [
+        Span(start, end, "") for (start, _, entry), end in firsts if not entry.slur and entry.phone not in PAUSES
+    ]
     return Labels(score.id, source, phones, notes, syllables, clip=True, text=score.text)
 
 

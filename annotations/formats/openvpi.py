@@ -30,7 +30,9 @@ def segment_to_row(segment: Segment, table: PhoneTable) -> dict[str, str]:
     """Consonants before a vowel belong to the group before it. At the very start they are a group on a rest."""
     for name in {phone.name for phone in segment.phones}:
         if re.search(r"[-/+]|^[=@]", name):
-            raise InputError(f"openvpi's format cannot hold the phone “{name}”: none has / - or +, or starts with = or @")
+            raise InputError(
+                f"openvpi's format cannot hold the phone “{name}”: none has / - or +, or starts with = or @"
+            )
     notes: list[tuple[int, int | None, bool]] = []
     for start, end, part in part_tier(segment):
         if isinstance(part, Phone):
@@ -61,7 +63,11 @@ def write_csv(path: Path, rows: Iterable[Row]) -> None:
 
 def write_ds(path: Path, segments: Sequence[Segment], table: PhoneTable) -> None:
     sentences = [
-        {"offset": round(samples_to_seconds(segment.start), 6), "text": text_of(segment), **segment_to_row(segment, table)}
+        {
+            "offset": round(samples_to_seconds(segment.start), 6),
+            "text": text_of(segment),
+            **segment_to_row(segment, table),
+        }
         for segment in segments
     ]
     path.write_bytes(msgspec.json.format(msgspec.json.encode(sentences)) + b"\n")
@@ -78,7 +84,9 @@ def read_csv(path: Path) -> list[Labels]:
     top = next((number for number, line in enumerate(lines) if re.search("ph.seq", line, re.IGNORECASE)), None)
     if top is None:
         raise InputError(f"{path}: has no header with the columns {', '.join(COLUMNS)}")
-    reader = csv.reader(io.StringIO("\n".join(lines[top:])), delimiter=max(",;\t|", key=lines[top].count), skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO("\n".join(lines[top:])), delimiter=max(",;\t|", key=lines[top].count), skipinitialspace=True
+    )
     try:
         header = [cell.strip().lower().replace(" ", "_") for cell in next(reader)]
         rows = [(top + reader.line_num, dict(zip(header, map(str.strip, cells), strict=False))) for cells in reader]
@@ -105,7 +113,11 @@ def read_ds(path: Path) -> Labels:
     for each, following, next_sung in zip(sentences, [*sentences[1:], None], [*sung[1:], []], strict=False):
         start = max(each.phones[0].start, phones[-1].end if phones else 0)
         end = min(each.end, next_sung[0].start) if following else each.end
-        phones += [Span(max(a, start), min(b, end), n) if n in PAUSES else Span(a, b, n) for a, b, n in each.phones if n not in PAUSES or (a < end and b > start)]
+        phones += [
+            Span(max(a, start), min(b, end), n) if n in PAUSES else Span(a, b, n)
+            for a, b, n in each.phones
+            if n not in PAUSES or (a < end and b > start)
+        ]
         notes += [note for note in each.notes or [] if note.label is not None or start <= note.start < note.end <= end]
         segments.append(Span(start, end, each.name))
     return Labels(path.stem, str(path), phones, notes or None, segments=segments)

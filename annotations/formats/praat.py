@@ -33,7 +33,11 @@ def read_grid(path: Path) -> list[Tier]:
 def write_grid(path: Path, tiers: Sequence[Tier], end: float) -> None:
     """The long form, in UTF-8. Gaps between intervals are filled with empty ones."""
     span = f"xmin = 0\nxmax = {end!r}"
-    lines = ['File type = "ooTextFile"\nObject class = "TextGrid"\n', span, f"tiers? <exists>\nsize = {len(tiers)}\nitem []:"]
+    lines = [
+        'File type = "ooTextFile"\nObject class = "TextGrid"\n',
+        span,
+        f"tiers? <exists>\nsize = {len(tiers)}\nitem []:",
+    ]
     for number, tier in enumerate(tiers, start=1):
         kind, items = ("TextTier", "points") if tier.points else ("IntervalTier", "intervals")
         marks = tier.marks if tier.points else list(_filled(tier, end))

@@ -68,7 +68,11 @@ def facts_of(segment: Segment) -> SegmentFacts:
 def with_facts(clip: Labels, facts: SegmentFacts) -> Labels:
     """The clip with its words and syllables. A text that has been changed in the list since is kept."""
     texts = [text for _, _, text, _ in facts.words]
-    if clip.text and "".join(clip.text.split()) != "".join(texts) and len(texts := clip.text.split()) != len(facts.words):
+    if (
+        clip.text
+        and "".join(clip.text.split()) != "".join(texts)
+        and len(texts := clip.text.split()) != len(facts.words)
+    ):
         return clip
     words = [Span(start, end, Word(text, line)) for (start, end, _, line), text in zip(facts.words, texts, strict=True)]
     return replace(clip, words=words, syllables=[Span(start, end, "") for start, end in facts.syllables])

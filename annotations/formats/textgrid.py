@@ -11,7 +11,17 @@ from annotations.phones import PAUSES
 from annotations.score import entry_tier, segment_to_score
 from annotations.segment import Segment, Syllable, Word
 from annotations.song import Tier
-from annotations.tiers import Span, line_tier, note_tier, part_tier, phone_tier, spans_of_notes, syllable_tier, text_of, word_tier
+from annotations.tiers import (
+    Span,
+    line_tier,
+    note_tier,
+    part_tier,
+    phone_tier,
+    spans_of_notes,
+    syllable_tier,
+    text_of,
+    word_tier,
+)
 from annotations.units import midi_to_name, read_note, samples_to_seconds, seconds_to_samples
 
 TIERS: Mapping[str, Callable[[Segment], list[Span[str]]]] = {
@@ -68,14 +78,21 @@ def read_textgrid(path: Path) -> Labels:
 
 
 def write_textgrid(
-    path: Path, segments: Sequence[Segment], length: int, *, tiers: Sequence[str] = (*TIERS,), others: Sequence[Tier] = ()
+    path: Path,
+    segments: Sequence[Segment],
+    length: int,
+    *,
+    tiers: Sequence[str] = (*TIERS,),
+    others: Sequence[Tier] = (),
 ) -> None:
     """For a song of `length` samples. Outside `segments` our tiers are empty."""
     ours = [_tier(name, (span for segment in segments for span in TIERS[name](segment))) for name in tiers]
     write_grid(path, [*ours, *others], samples_to_seconds(length))
 
 
-def write_opencpop_textgrid(path: Path, segments: Sequence[Segment], length: int, *, others: Sequence[Tier] = ()) -> None:
+def write_opencpop_textgrid(
+    path: Path, segments: Sequence[Segment], length: int, *, others: Sequence[Tier] = ()
+) -> None:
     rows = [row for segment in segments for row in _opencpop_rows(segment)]
     ours = [_tier(name, (span for own, span in rows if own == role)) for name, role in OPENCPOP_TIERS.items()]
     write_grid(path, [*ours, *others], samples_to_seconds(length))
@@ -86,7 +103,9 @@ def _opencpop_rows(segment: Segment) -> Iterable[tuple[str, Span[str]]]:
     for start, end, entry in entry_tier(segment_to_score(segment, 0), segment.start):
         yield from (("phones", Span(start, end, entry.phone)), ("slurs", Span(start, end, str(int(entry.slur)))))
     for start, end, part in part_tier(segment):
-        notes = [Span(a, b, note.midi) for a, b, note in spans_of_notes(part, end)] if isinstance(part, Syllable) else []
+        notes = (
+            [Span(a, b, note.midi) for a, b, note in spans_of_notes(part, end)] if isinstance(part, Syllable) else []
+        )
         for a, b, midi in notes or [Span(start, end, None)]:
             if not isinstance(part, Syllable):
                 word = syllable = part.name
@@ -94,7 +113,9 @@ def _opencpop_rows(segment: Segment) -> Iterable[tuple[str, Span[str]]]:
                 word = part.word.text if part.word and a == start else _HELD
                 syllable = "".join(phone.name for phone in part.phones) if a == start else _HELD
             texts = word, syllable, "rest" if midi is None else midi_to_name(midi), f"{samples_to_seconds(b - a):.5f}"
-            yield from zip(("words", "syllables", "notes", "lengths"), (Span(a, b, text) for text in texts), strict=True)
+            yield from zip(
+                ("words", "syllables", "notes", "lengths"), (Span(a, b, text) for text in texts), strict=True
+            )
 
 
 def _tier(name: str, spans: Iterable[Span[str]]) -> Tier:
@@ -112,9 +133,15 @@ def _sorted_out(path: Path) -> tuple[dict[str, list[Span[str]]], list[Tier]]:
         elif role in known:
             raise InputError(f"{path}: has two tiers of {role}; keep those of one singer")
         else:
-            known[role] = [Span(seconds_to_samples(a), seconds_to_samples(b), " ".join(text.split())) for a, b, text in tier.marks]
+            known[role] = [
+                Span(seconds_to_samples(a), seconds_to_samples(b), " ".join(text.split())) for a, b, text in tier.marks
+            ]
     return known, others
 
 
 def _sung(tier: Sequence[Span[str]]) -> list[Span[str]]:
-    return [span for span in tier if span.label != _HELD and span.label not in ("", "sil", "sp", "spn", "<eps>", "silence", *PAUSES)]
+    return [
+        span
+        for span in tier
+        if span.label != _HELD and span.label not in ("", "sil", "sp", "spn", "<eps>", "silence", *PAUSES)
+    ]

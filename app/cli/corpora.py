@@ -73,5 +73,7 @@ def export(
     from curation.project.folder import Project
 
     with progress_bar() as progress:
-        exported = exporting.export(Project(project), out, form=form, drafts=drafts, audio=not no_audio, progress=progress)
+        exported = exporting.export(
+            Project(project), out, form=form, drafts=drafts, audio=not no_audio, progress=progress
+        )
     report(f"{out}: {exported}", asdict(exported), as_json)

@@ -15,7 +15,9 @@ ProjectPath = Annotated[Path, Argument(metavar="PROJECT", help="The project's fo
 SongName = Annotated[str, Argument(metavar="NAME", help="The song's name.")]
 WhichLanguage = Annotated[str, Option("--language", help=LANGUAGE_HELP)]
 KnownLanguage = Annotated[str | None, Option("--language", help=f"{LANGUAGE_HELP} By default it is worked out.")]
-PhoneTableFile = Annotated[Path | None, Option("--phones", help="A file with a phone's name, a tab and its IPA on each line.")]
+PhoneTableFile = Annotated[
+    Path | None, Option("--phones", help="A file with a phone's name, a tab and its IPA on each line.")
+]
 Whisper = Annotated[str, Option(envvar="LAPSDIFF_WHISPER", help="whisper-base: its name on Hugging Face, or a folder.")]
 Demucs = Annotated[str, Option(envvar="LAPSDIFF_DEMUCS", help="A Demucs model: its name on Hugging Face, or a folder.")]
 MfaModel = Annotated[str | None, Option(help="An acoustic model for MFA. With none, MFA trains on the songs.")]

@@ -8,7 +8,16 @@ from typer import Argument, Option
 from annotations.errors import InputError
 from app.cli.console import AsJson, finish, new_command, progress_bar, report
 from app.cli.options import (
-    LANGUAGE_HELP, USER_CACHE, Cache, Demucs, MfaModel, ProjectPath, SongName, WhichBackend, WhichLanguage, Whisper,
+    LANGUAGE_HELP,
+    USER_CACHE,
+    Cache,
+    Demucs,
+    MfaModel,
+    ProjectPath,
+    SongName,
+    WhichBackend,
+    WhichLanguage,
+    Whisper,
 )
 from curation.settings import SHORTEST_NOTE_RANGE, Backend, Models, Split
 
@@ -65,7 +74,9 @@ def annotate(
     with progress_bar() as progress:
         from curation import annotating
 
-        outcome = annotating.annotate(opened, models=models, backend=backend, shortest_note=shortest_note, progress=progress)
+        outcome = annotating.annotate(
+            opened, models=models, backend=backend, shortest_note=shortest_note, progress=progress
+        )
     finish(outcome, "annotated", as_json)
 
 
@@ -89,7 +100,9 @@ def align(
     with progress_bar() as progress:
         from curation.aligning import align_folder
 
-        outcome = align_folder(corpus, spoken, out, cache=cache, models=models, backend=backend, learn_from=learn_from, progress=progress)
+        outcome = align_folder(
+            corpus, spoken, out, cache=cache, models=models, backend=backend, learn_from=learn_from, progress=progress
+        )
     finish(outcome, "aligned", as_json)
 
 

@@ -17,7 +17,9 @@ command = new_command()
 def train(
     corpus: Annotated[Path, Argument(help="A folder in Opencpop format.")],
     out: Annotated[Path, Option(help="The run's folder. If it holds a run, that is resumed.")],
-    preset: Annotated[Preset | None, Option(help="Which of the poster's additions to use. By default laps: all.")] = None,
+    preset: Annotated[
+        Preset | None, Option(help="Which of the poster's additions to use. By default laps: all.")
+    ] = None,
     minutes: Annotated[float | None, Option(min=0.01, help="Stop after this long.")] = None,
     steps: Annotated[int | None, Option(min=1, help="Stop when the run has this many steps in all.")] = None,
     size: WhichSize = None,
@@ -34,7 +36,9 @@ def train(
         from lapsdiff.run import Run
         from lapsdiff.training import trainer
 
-        check = trainer.train(corpus, Run(out), trainer.Plan(choices, steps, minutes, Run(parent) if parent else None), progress)
+        check = trainer.train(
+            corpus, Run(out), trainer.Plan(choices, steps, minutes, Run(parent) if parent else None), progress
+        )
     if check:
         report(f"{out}: {check}", asdict(check), as_json)
 

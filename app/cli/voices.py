@@ -69,7 +69,9 @@ def sing(
         from lapsdiff.voice import Manner, Voice
 
         manner = Manner(seed, transpose, predict_durations, BigVGAN(vocoder) if vocoder else None)
-        sung, notices = sing_file(scores, out, Voice.load(Run(voice)), manner, whole_songs=whole_songs, progress=progress)
+        sung, notices = sing_file(
+            scores, out, Voice.load(Run(voice)), manner, whole_songs=whole_songs, progress=progress
+        )
     text = "\n".join([*notices, f"{out}: sang {len(sung)} file{'s' * (len(sung) != 1)}"])
     report(text, {"done": sung, "notices": notices}, as_json)
 

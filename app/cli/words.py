@@ -20,10 +20,10 @@ def phonemize(
     language: WhichLanguage = "hi",
 ) -> None:
     """Print each word, a tab, and its likeliest phones. What is not sung is listed on standard error."""
+    from annotations.text import read_stream, read_text
     from curation.lyrics.language import load_language
     from curation.lyrics.lines import LYRICS_LIMIT_MB, parse_lyrics
     from curation.lyrics.sheet import read_sheet
-    from annotations.text import read_text, read_stream
 
     spoken, source = load_language(language), str(file or "standard input")
     if file and str(file) != "-":
@@ -60,7 +60,8 @@ def lyrics(
         from curation.revising import revise
 
         text = read_lyrics(file) if file else record.song.sheet.lyrics
-        sheet = rewritten(record.song, text, opened.language(record), added=hint or [], keep_hints=not clear_hints)
+        hints = hints_of(record.song.sheet) * (not clear_hints) + (hint or [])
+        sheet = rewritten(record.song, text, opened.language(record), hints=hints)
         warn(str(revise(Drafter(opened, Models(whisper)), record, sheet, LOCAL_AUTHOR)))
         record = opened.songs.get(record.song.number)
     order, hints = sung_order(opened.song(record), opened.language(record)), hints_of(record.song.sheet)
@@ -72,7 +73,9 @@ def lyrics(
 def pronounce(
     project: ProjectPath,
     word: Annotated[str | None, Argument(help="With none, the project's list is printed.")] = None,
-    reading: Annotated[list[str] | None, Argument(help="Phones, or Devanagari. With none, the word leaves the list.")] = None,
+    reading: Annotated[
+        list[str] | None, Argument(help="Phones, or Devanagari. With none, the word leaves the list.")
+    ] = None,
     language: WhichLanguage = "hi",
     whisper: Whisper = Models.whisper,
 ) -> None:

@@ -13,11 +13,14 @@ from annotations.tiers import note_tier, phone_tier, syllable_tier, word_tier
 from annotations.units import SAMPLE_RATE, seconds_to_samples
 from app.studio import Studio
 from curation.project.effort import recent_effort
+from curation.project.folder import Project
 from curation.project.history import Stored
+from curation.project.overview import Filter
 from curation.project.songs import Record
 from curation.settings import DOUBTFUL_BOUNDARY, DOUBTFUL_NOTE
 from curation.sound.pitch import PITCH_PERIOD, corrected
 
+_QUEUE_ROWS = 300
 _CONTEXT = seconds_to_samples(0.6)
 LONGEST_VIEW = seconds_to_samples(180)
 
@@ -34,6 +37,8 @@ def segment_view(studio: Studio, stored: Stored) -> dict[str, Any]:
         "revision": stored.revision,
         "status": segment.status,
         "comment": segment.comment,
+        "approvers": segment.approvers if segment.status is Status.APPROVED else [],
+        "defects": project.overview.defects(song.number, segment.start, segment.end),
         "start": segment.start,
         "end": segment.end,
         "edges": [before and edge_range(before.segment, segment), after and edge_range(segment, after.segment)],
@@ -41,7 +46,7 @@ def segment_view(studio: Studio, stored: Stored) -> dict[str, Any]:
         "to": last,
         "song": {
             "number": song.number, "name": song.name, "singer": song.singer, "length": song.length,
-            "tuning": song.tuning, "tonic": song.tonic, "segments": project.overview.strip(song.number),
+            "vocal": record.audio.vocal[-16:], "tuning": song.tuning, "tonic": song.tonic, "segments": project.overview.strip(song.number),
         },
         "table": {**language.phones, **dict(zip(PAUSES, ("silence", "breath"), strict=True))},
         "phones": [
@@ -83,6 +88,20 @@ def _pitch(studio: Studio, record: Record, segment: Segment, first: int, last: i
     frames = np.arange(int(first / step), min(len(curve), int(last / step) + 1))
     values = corrected(curve[frames], frames * PITCH_PERIOD, segment.pitch_fixes) - record.song.tuning / 100
     return {"start": int(first / step) * step, "step": step, "midi": values.astype(float).round(2).tolist()}
+
+
+def queue_view(project: Project, wanted: Filter, around: str) -> dict[str, Any]:
+    """The part of the queue that is `around` a segment, and how many lie `before` and `after` that part."""
+    ids = project.overview.ids(wanted)
+    first = max(0, (ids.index(around) if around in ids else 0) // 50 * 50 - _QUEUE_ROWS // 3)
+    listed = project.overview.listing(wanted, limit=_QUEUE_ROWS, offset=first)
+    return {
+        "segments": [(s.id, s.song_name, s.text, s.status, s.confidence, s.reviewer, s.defects) for s in listed],
+        "before": first,
+        "after": max(0, len(ids) - first - len(listed)),
+        "songs": project.songs.names(),
+        "authors": project.overview.authors(),
+    }
 
 
 def standing(studio: Studio) -> dict[str, Any]:

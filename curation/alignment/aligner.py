@@ -76,7 +76,9 @@ def _free_path(
         if missed and found.isdisjoint(missed) and any(_is_unwritten(s) for s in heard if start <= s.start < end):
             tried = decode_between(strict_graph(lines[before + 1 : after], table), evidence, table, start, end)
             if sung_lines(tried) and all(map(fits, sung_lines(tried))):
-                moved = [_in_line(step, step.node.line + missed.start) if step.node.line >= 0 else step for step in tried]
+                moved = [
+                    _in_line(step, step.node.line + missed.start) if step.node.line >= 0 else step for step in tried
+                ]
                 heard = [*(s for s in heard if s.start < start), *moved, *(s for s in heard if s.start >= end)]
     return heard
 
@@ -90,7 +92,10 @@ def _favours(lines: Sequence[Line], pins: Sequence[Pin]) -> list[Favour]:
     index_of = {line.key: index for index, line in enumerate(lines)}
     hints = [(time, index, _LRC_GAIN) for index, line in enumerate(lines) for time in line.times]
     hints += [(pin.at, index_of[pin.line], _PIN_GAIN) for pin in pins if pin.line in index_of]
-    return [Favour(at // FRAME + _HINT_FRAMES.start, at // FRAME + _HINT_FRAMES.stop, line, gain) for at, line, gain in hints]
+    return [
+        Favour(at // FRAME + _HINT_FRAMES.start, at // FRAME + _HINT_FRAMES.stop, line, gain)
+        for at, line, gain in hints
+    ]
 
 
 def _alignment(heard: Sequence[Heard], lines: Sequence[Line], table: PhoneTable, doubts: list[Span[str]]) -> Alignment:

@@ -2,19 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError, safe_open
 from torch import Tensor
-from torch.nn import functional
 
-from annotations.errors import ModelError, cause_of
+from annotations.errors import ModelError
 from annotations.units import SAMPLE_RATE
 from curation.sound.audio import Floats, frame_levels, resample
-from curation.sound.mel import mel_bank, stft
-from curation.sound.models import best_device, model_folder
 from curation.sound.pitch import bridged, pitch_at
 from curation.sound.whisper import WHISPER_HOP, WHISPER_RATE, Whisper, log_power
 

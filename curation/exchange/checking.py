@@ -69,14 +69,21 @@ def check_project(project: Project, progress: Progress = silent) -> Report:
             tallies.append(tally_of(score))
             findings += score_errors(score, table)
             if project.vocal_path(record.audio).exists():
-                findings += sound_warnings(score, table, segment.start, vocal.meter, _fixed(vocal.pitch, 0, segment.pitch_fixes))
+                findings += sound_warnings(
+                    score, table, segment.start, vocal.meter, _fixed(vocal.pitch, 0, segment.pitch_fixes)
+                )
         if project.needs_work(record):
             findings.append(Finding("warning", song.name, 0, "it lacks its notes or its vocal; annotate it"))
     return _report(findings, total(tallies).facts(phones))
 
 
 def check_corpus(
-    path: Path, cache: Path, *, language: Language | None = None, phones: Path | None = None, progress: Progress = silent
+    path: Path,
+    cache: Path,
+    *,
+    language: Language | None = None,
+    phones: Path | None = None,
+    progress: Progress = silent,
 ) -> Report:
     findings = list[Finding]()
     if corpora := opencpop_lists(path):
@@ -86,7 +93,9 @@ def check_corpus(
     else:
         failures = list[str]()
         found = find_labels(path, failures)
-        findings += [Finding("error", failure.partition(": ")[0], 0, failure.partition(": ")[2]) for failure in failures]
+        findings += [
+            Finding("error", failure.partition(": ")[0], 0, failure.partition(": ")[2]) for failure in failures
+        ]
         table = phone_table_for(found, language, phones)[1]
         items = list(_assembled(found, table, findings))
     shelf = Shelf([path if path.is_dir() else path.parent])
@@ -108,12 +117,18 @@ def _report(findings: list[Finding], statistics: dict[str, str]) -> Report:
 def _listed(lists: dict[str, Path], findings: list[Finding]) -> Iterator[_Item]:
     """A line that differs between the lists is checked in each form."""
     first = next(iter(lists.values()))
-    side_file, scores, splits = read_side_file(first.parent), dict[Score, None](), defaultdict[str, dict[str, str]](dict)
+    side_file, scores, splits = (
+        read_side_file(first.parent),
+        dict[Score, None](),
+        defaultdict[str, dict[str, str]](dict),
+    )
     for name, file in lists.items():
         seen = set()
         for number, line, score in read_lines(file):
             if isinstance(score, InputError):
-                findings.append(Finding("error", line.partition("|")[0][:40], 0, f"{file.name}, line {number}: {score}"))
+                findings.append(
+                    Finding("error", line.partition("|")[0][:40], 0, f"{file.name}, line {number}: {score}")
+                )
                 continue
             if score.id in seen:
                 findings.append(Finding("error", score.id, 0, f"{file.name}, line {number}: duplicate id"))
@@ -123,7 +138,9 @@ def _listed(lists: dict[str, Path], findings: list[Finding]) -> Iterator[_Item]:
                 splits[song_name(score.id)].setdefault(name, score.id)
     for song, ids in splits.items():
         if len(ids) > 1:
-            findings.append(Finding("error", max(ids.values()), 0, f"the song {song} is in two splits: {' and '.join(ids)}"))
+            findings.append(
+                Finding("error", max(ids.values()), 0, f"the song {song} is in two splits: {' and '.join(ids)}")
+            )
     for score in scores:
         yield _Item(side_file.completed(score), lists.get(ALL_LINES, first), side_file)
 

@@ -98,7 +98,9 @@ class _Writer:
             if whole:
                 write_audio(self.layout.folder / whole, sound)
             for segment in segments if self.layout.clips else ():
-                write_audio(self.layout.folder / f"{self.layout.clips}/{segment.id}.wav", sound[segment.start : segment.end])
+                write_audio(
+                    self.layout.folder / f"{self.layout.clips}/{segment.id}.wav", sound[segment.start : segment.end]
+                )
         facts = SongFacts(replace(chosen.song, sheet=Sheet(), segments=()), chosen.split)
         if not self.audio and self.layout.side:
             mix = read_span(self.project.mix_path(record))

@@ -43,7 +43,13 @@ class Shelf:
             return file.stem == name, len(shared), file.suffix.lower() in (".wav", ".flac")
 
         *others, best = sorted(self._named.get(_key(name), []), key=closeness) or [None]
-        if best and others and (other := others[-1]) and closeness(other) == closeness(best) and other.parent != best.parent:
+        if (
+            best
+            and others
+            and (other := others[-1])
+            and closeness(other) == closeness(best)
+            and other.parent != best.parent
+        ):
             raise InputError(f"{near}: both {other} and {best} could be the audio of “{name}”; keep one")
         return best
 
@@ -59,7 +65,9 @@ def opencpop_lists(path: Path) -> list[dict[str, Path]]:
         return [{ALL_LINES: path}] if path.suffix.lower() == ".txt" else []
     folders = dict.fromkeys(file.parent for file in files_under(path) if file.name in _LIST_NAMES)
     # NNSVS keeps lists of file names under the same names.
-    return [lists for lists in map(lists_in, folders) if any(b"|" in file.read_bytes()[:4000] for file in lists.values())]
+    return [
+        lists for lists in map(lists_in, folders) if any(b"|" in file.read_bytes()[:4000] for file in lists.values())
+    ]
 
 
 def find_labels(path: Path, failures: list[str]) -> list[Found]:

@@ -93,7 +93,10 @@ def sound_of(take: Take, shelf: Shelf) -> tuple[Path | None, Floats, list[Span[L
     length = take.facts.song.length if take.facts else placed[-1].end
     if not 0 < length <= LONGEST_HOURS * 3600 * SAMPLE_RATE:
         raise InputError(f"{take.path}: the song {take.name} is longer than the limit of {LONGEST_HOURS} hours")
-    sound, by_name = np.zeros(length, dtype=np.float32), dict(zip((each.name for each in take.labels), clips, strict=True))
+    sound, by_name = (
+        np.zeros(length, dtype=np.float32),
+        dict(zip((each.name for each in take.labels), clips, strict=True)),
+    )
     for start, end, labels in placed:
         sound[start:end][: len(by_name[labels.name])] = by_name[labels.name][: end - start]
     return None, sound, placed
@@ -109,10 +112,14 @@ def places_in(take: Take, length: int) -> list[Span[Labels]]:
         starts = {labels.name: take.side_file.segments[labels.name].start for labels in take.labels}
         ordered = sorted(take.labels, key=lambda labels: starts[labels.name])
         limits = [*(starts[labels.name] for labels in ordered[1:]), length]
-        placed = [Span(a := starts[each.name], min(a + each.end, b), each) for each, b in zip(ordered, limits, strict=True)]
+        placed = [
+            Span(a := starts[each.name], min(a + each.end, b), each) for each, b in zip(ordered, limits, strict=True)
+        ]
     for start, end, labels in placed:
         if labels.sung_end > end - start + _MOST_DISAGREEMENT:
-            raise InputError(f"{labels.source}: its labels go on to {_s(labels.sung_end)}, and its audio lasts {_s(end - start)}")
+            raise InputError(
+                f"{labels.source}: its labels go on to {_s(labels.sung_end)}, and its audio lasts {_s(end - start)}"
+            )
     return placed
 
 
@@ -121,7 +128,9 @@ def song_of(
 ) -> tuple[Song, list[str]]:
     """With ids of our form kept, and a line for each label that had to move."""
     names = [name for _, _, each in placed for name in ([each.name] if each.clip else [s.label for s in each.segments])]
-    keeps_ids = all(map(_OUR_ID.fullmatch, names)) and len({name[:4] for name in names}) == 1 and len({*names}) == len(names)
+    keeps_ids = (
+        all(map(_OUR_ID.fullmatch, names)) and len({name[:4] for name in names}) == 1 and len({*names}) == len(names)
+    )
     number = int(names[0][:4]) if keeps_ids else 0
     ids = (each for n in count(1) if (each := segment_id(number, n)) not in names)
     segments: list[Segment] = []
@@ -130,7 +139,9 @@ def song_of(
         parts, moved = assemble(_shifted(labels, start), end, table, start=start)
         notices += [f"{labels.source}: {line}" for line in moved]
         if given := [Span(start, end, labels.name)] if labels.clip else given_segments(labels, parts, end):
-            segments += [segment_of(name if keeps_ids else next(ids), parts_within(parts, a, b), b) for a, b, name in given]
+            segments += [
+                segment_of(name if keeps_ids else next(ids), parts_within(parts, a, b), b) for a, b, name in given
+            ]
         else:
             segments += cut_segments(parts, end, ids)
     segments = [_as_imported(segment, take.side_file, status) for segment in segments]
@@ -157,7 +168,9 @@ def given_segments(labels: Labels, parts: Sequence[Part], end: int) -> list[Span
 
 def _shifted(labels: Labels, by: int) -> Labels:
     tiers = {name: getattr(labels, name) for name in ("phones", "notes", "syllables", "words")}
-    return changed(labels, **{name: tier and [Span(a + by, b + by, x) for a, b, x in tier] for name, tier in tiers.items()})
+    return changed(
+        labels, **{name: tier and [Span(a + by, b + by, x) for a, b, x in tier] for name, tier in tiers.items()}
+    )
 
 
 def _as_imported(segment: Segment, side_file: SideFile, status: Status) -> Segment:

@@ -17,6 +17,7 @@ from annotations.segment import Status
 from annotations.song import Song
 from annotations.tiers import Span
 from curation.adding import SEPARATED, audio_of, keep_source
+from curation.exchange.archives import unpacked
 from curation.exchange.finding import Shelf, find_labels
 from curation.exchange.gathering import Take, places_in, song_of, sound_of, takes_in
 from curation.exchange.naming import SIDE_TABLE, language_for, phone_table_for, require_known, with_words
@@ -60,6 +61,11 @@ def import_labels(project_path: Path, path: Path, terms: Terms, progress: Progre
         Project.require_free(project_path)
     if terms.audio and not terms.audio.is_dir():
         raise InputError(f"{terms.audio}: no such folder")
+    with unpacked(path) as folder:
+        return _import_from(project_path, folder, terms, progress)
+
+
+def _import_from(project_path: Path, path: Path, terms: Terms, progress: Progress) -> Outcome:
     outcome = Outcome()
     found = find_labels(path, outcome.failures)
     name, table = phone_table_for(found, terms.language, terms.phones)
@@ -67,7 +73,9 @@ def import_labels(project_path: Path, path: Path, terms: Terms, progress: Progre
     shelf = Shelf([path if path.is_dir() else path.parent, *filter(None, [terms.audio])])
     batch = _Import(project_path, shelf, language, terms, outcome)
     # Each song of a corpus without audio depends on a copy of its own.
-    units = [list(group) for _, group in groupby(takes_in(found), key=lambda t: (t.path, batch.needs_copy(t) and t.name))]
+    units = [
+        list(group) for _, group in groupby(takes_in(found), key=lambda t: (t.path, batch.needs_copy(t) and t.name))
+    ]
     outcome.attempt(units, lambda takes: takes[0].path.name, batch.bring, progress)
     if any(batch.needs_copy(take) for takes in units for take in takes):
         unmatched = (file for file in shelf.files if file not in batch.matched)
@@ -89,7 +97,9 @@ class _Import:
 
     def bring(self, takes: Sequence[Take], progress: Progress) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".import-", dir=self.path if self.path.is_dir() else self.path.parent) as name:
+        with tempfile.TemporaryDirectory(
+            prefix=".import-", dir=self.path if self.path.is_dir() else self.path.parent
+        ) as name:
             ready = []
             for index, take in enumerate(takes):
                 part_of(progress, index / len(takes), 1, take.name)(0, "reading")
@@ -126,6 +136,8 @@ class _Import:
         else:
             status = Status.APPROVED if self.terms.approved else Status.DRAFT
             song, notices = song_of(take, placed, length, self.language.phones, status)
+            approvers = (self.terms.author,) * self.terms.approved
+            song = replace(song, segments=tuple(replace(segment, approvers=approvers) for segment in song.segments))
             lacks = Lacks(notes=any(labels.notes is None for labels in take.labels))
         return replace(song, singer=self.terms.singer or song.singer), lacks, notices
 
@@ -144,7 +156,9 @@ class _Import:
         for each in ready:
             audio = each.arrival.audio
             if twin := known.get(_identity(audio)):
-                self.outcome.notices.append(f"{each.arrival.song.name}: is in the project already, as “{twin}”, which keeps its labels")
+                self.outcome.notices.append(
+                    f"{each.arrival.song.name}: is in the project already, as “{twin}”, which keeps its labels"
+                )
                 continue
             keep_source(project, each.source, audio)
             if each.vocal:
@@ -154,7 +168,9 @@ class _Import:
         for each, record in zip(new, project.songs.add([each.arrival for each in new], self.terms.author), strict=True):
             self.outcome.done.append(record.song.name)
             more = len(each.notices) - _MOST_NOTICES
-            self.outcome.notices += each.notices[:_MOST_NOTICES] + [f"{record.song.name}: and {more} more moved"] * (more > 0)
+            self.outcome.notices += each.notices[:_MOST_NOTICES] + [f"{record.song.name}: and {more} more moved"] * (
+                more > 0
+            )
 
 
 def _identity(audio: Audio) -> tuple[str, int]:

@@ -65,7 +65,9 @@ class _Opencpop(Layout):
 
     def add(self, chosen: Chosen) -> None:
         song = chosen.song
-        write_textgrid(self.at(f"textgrids/{chosen.number}.TextGrid"), song.segments, song.length, others=song.other_tiers)
+        write_textgrid(
+            self.at(f"textgrids/{chosen.number}.TextGrid"), song.segments, song.length, others=song.other_tiers
+        )
         write_midi(self.at(f"midis/{chosen.number}.midi"), song.segments)
         lines = [score_to_line(segment_to_score(segment, song.tuning)) + "\n" for segment in song.segments]
         for name in (ALL_LINES, chosen.split):
@@ -119,7 +121,9 @@ class _OpencpopTextgrid(_Textgrid):
 
     def add(self, chosen: Chosen) -> None:
         song = chosen.song
-        write_opencpop_textgrid(self.at(f"{file_name(song)}.TextGrid"), song.segments, song.length, others=song.other_tiers)
+        write_opencpop_textgrid(
+            self.at(f"{file_name(song)}.TextGrid"), song.segments, song.length, others=song.other_tiers
+        )
 
 
 class _Midi(Layout):

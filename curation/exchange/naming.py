@@ -20,7 +20,9 @@ from curation.lyrics.language import HINDI_LANGUAGE, Language, fold
 from curation.lyrics.lines import words_of
 
 
-def phone_table_for(found: Sequence[Found], language: Language | None, table_file: Path | None) -> tuple[str, PhoneTable]:
+def phone_table_for(
+    found: Sequence[Found], language: Language | None, table_file: Path | None
+) -> tuple[str, PhoneTable]:
     """Its name, and the table. The labels' phones are respelled where it calls for that. Some may stay unknown."""
     everything = [labels for each in found for labels in each.labels]
     given = read_phone_table(table_file) if table_file else {}
@@ -29,7 +31,9 @@ def phone_table_for(found: Sequence[Found], language: Language | None, table_fil
     phones = [name for labels in everything for _, _, name in labels.phones if name not in given]
     if language:
         _respell(everything, {ipa: name for name, ipa in language.phones.items() if ipa not in language.phones})
-        more = {} if language.dictionary is None else {n: n for n in unknown_phones(phones, language.phones) if is_ipa(n)}
+        more = (
+            {} if language.dictionary is None else {n: n for n in unknown_phones(phones, language.phones) if is_ipa(n)}
+        )
         return language.name, {**language.phones, **more, **given}
     if written := {name: ipa for each in found for name, ipa in each.side_file.phones.items()}:
         return SIDE_TABLE, written | given
@@ -75,7 +79,12 @@ def with_words(clip: Labels, language: Language) -> Labels:
         sung = [tuple(p for _, _, p in within(clip.phones, a, b) if p not in PAUSES) for a, b, _ in _spans(clip)]
         counts = _shared_out(texts, sung, language)
     firsts = [clip.syllables[first] for first in accumulate(counts[:-1], initial=0)]
-    return replace(clip, words=[Span(a, b, Word(text)) for (a, b, _), text in zip(firsts, texts if counts else [clip.text], strict=False)])
+    return replace(
+        clip,
+        words=[
+            Span(a, b, Word(text)) for (a, b, _), text in zip(firsts, texts if counts else [clip.text], strict=False)
+        ],
+    )
 
 
 def _spans(clip: Labels) -> list[Span[str]]:

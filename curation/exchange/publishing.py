@@ -55,9 +55,14 @@ def _staging(out: Path) -> Iterator[Path]:
 def _swap(out: Path, staging: Path, replace_all: bool) -> None:
     """Lists leave first and arrive last, so that even a kill never leaves old labels beside new sound."""
     old, fresh = _read_manifest(out), staging / "new"
-    files = sorted((file for file in fresh.rglob("*") if file.is_file()), key=lambda file: (file.suffix != ".wav", file))
+    files = sorted(
+        (file for file in fresh.rglob("*") if file.is_file()), key=lambda file: (file.suffix != ".wav", file)
+    )
     with ThreadPoolExecutor() as pool:
-        new = {f.relative_to(fresh).as_posix(): [digest] for f, digest in zip(files, pool.map(digest_of, files), strict=True)}
+        new = {
+            f.relative_to(fresh).as_posix(): [digest]
+            for f, digest in zip(files, pool.map(digest_of, files), strict=True)
+        }
         known = {file: old.get(file, []) + new.get(file, []) for file in (old | new if replace_all else new)}
         present = [file for file in known if (out / file).is_file()]
         digests = pool.map(digest_of, (out / file for file in present))

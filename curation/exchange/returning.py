@@ -21,7 +21,10 @@ from curation.segments import parts_within
 
 def write_for_praat(project: Project, record: Record, path: Path) -> None:
     """Each segment is labelled with its revision too, so that a change made here meanwhile is not overwritten."""
-    segments = [replace(each.segment, id=f"{each.segment.id} r{each.revision}") for each in project.history.of_song(record.song.number)]
+    segments = [
+        replace(each.segment, id=f"{each.segment.id} r{each.revision}")
+        for each in project.history.of_song(record.song.number)
+    ]
     write_textgrid(path, segments, record.song.length, others=record.song.other_tiers)
 
 
@@ -44,13 +47,21 @@ def bring_back(project: Project, record: Record, path: Path, author: str) -> tup
         if then and _tiers(then.segment, labels.notes is not None) == _tiers(new, labels.notes is not None):
             kept.add(name)
         elif then and then != now:
-            raise ConflictError(f"{path.name}: segment {name} was changed here too since the download; download it again")
+            raise ConflictError(
+                f"{path.name}: segment {name} was changed here too since the download; download it again"
+            )
         else:
             change[new.id] = _in_place_of(now.segment, new) if now else new
     spans = [Span(new.start, new.end, None) for new in change.values() if new]
-    covered = (name for name, each in stored.items() if any(a < each.segment.end and b > each.segment.start for a, b, _ in spans))
+    covered = (
+        name
+        for name, each in stored.items()
+        if any(a < each.segment.end and b > each.segment.start for a, b, _ in spans)
+    )
     change |= dict.fromkeys(name for name in covered if name not in kept and name not in change)
-    result = sorted(filter(None, ({s.id: s for s in song.segments} | change).values()), key=lambda segment: segment.start)
+    result = sorted(
+        filter(None, ({s.id: s for s in song.segments} | change).values()), key=lambda segment: segment.start
+    )
     for fault in song_faults(replace(song, segments=tuple(result)), table):
         raise InputError(f"{path.name}: {fault}")
     if change:

@@ -41,7 +41,9 @@ class Language:
         if len(joined := _IZAFAT.split(word, maxsplit=1)) > 1:
             return [(*head, "e", *tail) for head in self.readings(joined[0])[:1] for tail in self.readings(joined[1])]
         each = [read_devanagari(spelling) for spelling in self.spellings(word) or [word]]
-        firsts, others = ([reading for readings in each for reading in readings[part]] for part in (slice(1), slice(1, None)))
+        firsts, others = (
+            [reading for readings in each for reading in readings[part]] for part in (slice(1), slice(1, None))
+        )
         return list(dict.fromkeys(firsts + others))[:MOST_READINGS]
 
     def spellings(self, word: str) -> list[str]:

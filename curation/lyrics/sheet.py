@@ -66,7 +66,9 @@ def read_sheet(lyrics: str) -> list[Row]:
 
 
 def _row(text: str, singers: set[str], offset: float) -> Row:
-    seconds = (60 * int(minute) + float(f"{second}.{part}") - offset for minute, second, part in re.findall(_TIME, text))
+    seconds = (
+        60 * int(minute) + float(f"{second}.{part}") - offset for minute, second, part in re.findall(_TIME, text)
+    )
     times = tuple(seconds_to_samples(max(0, each)) for each in seconds)
     aside = []
     for why, pattern in _PIECES.items():

@@ -27,7 +27,19 @@ _AKSHARA = re.compile(
     f"([{_ANUSVARA}{_CANDRABINDU}]*)({_VISARGA}?)"
 )
 # Other ways to type the same sound: a letter put together from two, a colon for a visarga.
-_RETYPED = {"ऽ": "", "ज्ञ": "ग्य", "ॅं": "ँ", "अा": "आ", "आे": "ओ", "आै": "औ", "अो": "ओ", "ाे": "ो", "ाै": "ौ", "एे": "ऐ", "ु:ख": "ुख"}
+_RETYPED = {
+    "ऽ": "",
+    "ज्ञ": "ग्य",
+    "ॅं": "ँ",
+    "अा": "आ",
+    "आे": "ओ",
+    "आै": "औ",
+    "अो": "ओ",
+    "ाे": "ो",
+    "ाै": "ौ",
+    "एे": "ऐ",
+    "ु:ख": "ुख",
+}
 
 
 class Sound(NamedTuple):

@@ -1,8 +1,10 @@
 """The project's SQLite database: its schema, its format version and its transactions."""
 
 import sqlite3
+import threading
+import weakref
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -68,7 +70,19 @@ CREATE TABLE segments (
     confidence REAL NOT NULL,
     untouched INTEGER NOT NULL,
     author TEXT NOT NULL,
+    approver TEXT NOT NULL,
+    reviewer TEXT NOT NULL,
     tally TEXT NOT NULL
+);
+CREATE TABLE users (name TEXT PRIMARY KEY COLLATE NOCASE, role TEXT NOT NULL, password TEXT NOT NULL);
+CREATE TABLE sessions (digest TEXT PRIMARY KEY, name TEXT NOT NULL REFERENCES users ON DELETE CASCADE, time REAL NOT NULL);
+CREATE TABLE stimuli (token TEXT PRIMARY KEY, system TEXT NOT NULL, segment TEXT NOT NULL, test INTEGER NOT NULL);
+CREATE TABLE ratings (
+    listener TEXT NOT NULL,
+    token TEXT NOT NULL REFERENCES stimuli,
+    score INTEGER NOT NULL,
+    time REAL NOT NULL,
+    PRIMARY KEY (listener, token)
 );
 CREATE TABLE viewers (author TEXT PRIMARY KEY, segment TEXT NOT NULL, time REAL NOT NULL);
 CREATE INDEX segments_by_song ON segments (song, start);
@@ -96,10 +110,17 @@ def insert(connection: sqlite3.Connection, table: str, **row: object) -> int:
 
 
 class Database:
-    """Each transaction has a connection of its own, so threads and processes share nothing but the file."""
+    """Each transaction has a connection to itself, so threads and processes share nothing but the file.
+
+    Connections are kept for the next, because closing the last one makes SQLite copy its log back and sync twice.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._idle: list[sqlite3.Connection] = []
+        # Threads wait here in turn. In SQLite they would poll, for up to 100 ms at a time.
+        self._writer = threading.Lock()
+        weakref.finalize(self, _close, self._idle)
         with self.reading() as connection:
             version = connection.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
@@ -119,20 +140,35 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+        with self._writer, self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as connection:
-                connection.row_factory = sqlite3.Row
-                connection.execute("PRAGMA foreign_keys = ON")
-                connection.execute("PRAGMA synchronous = FULL")
+            connection = self._connection()
+            with ExitStack() as on_failure:
+                on_failure.callback(connection.close)
                 connection.execute(begin)
                 yield connection
                 connection.execute("COMMIT")
+                on_failure.pop_all()
+            self._idle.append(connection)
         except sqlite3.OperationalError as error:  # A full disk, or a lock that is never let go.
             raise OSError(None, str(error), str(self.path)) from error
         except sqlite3.DatabaseError as error:
             raise InputError(f"{self.path}: {error}") from error
+
+    def _connection(self) -> sqlite3.Connection:
+        with suppress(IndexError):
+            return self._idle.pop()
+        connection = sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
+        connection.row_factory = sqlite3.Row
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = FULL")
+        return connection
+
+
+def _close(connections: list[sqlite3.Connection]) -> None:
+    while connections:
+        connections.pop().close()

@@ -13,10 +13,12 @@ from annotations.repeats import find_repeats
 from annotations.segment import Segment, song_number_of
 from annotations.song import Song
 from curation.lyrics.language import Language
+from curation.project.accounts import Accounts
 from curation.project.database import Database
 from curation.project.history import History, Stored
 from curation.project.languages import Languages
 from curation.project.overview import Overview
+from curation.project.queue import Queue
 from curation.project.songs import Audio, Record, Songs
 from curation.settings import SHORTEST_NOTE, Format
 from curation.sound.audio import Floats, read_span, stream, window, write_blocks
@@ -39,6 +41,8 @@ class Project:
         self.songs = Songs(self.database)
         self.languages = Languages(self.database)
         self.history = History(self.database)
+        self.accounts = Accounts(self.database)
+        self.queue = Queue(self.database)
         self.overview = Overview(self.database)
 
     @staticmethod
@@ -97,14 +101,22 @@ class Project:
         """The aligner's head, once it has learned from this project."""
         return self.path / "aligner" / "head.safetensors"
 
-    def export_path(self, form: Format) -> Path:
+    def export_path(self, form: Format, *, audio: bool = True) -> Path:
         """Where the app exports to."""
-        return self.path / "exports" / form
+        return self.path / "exports" / (form if audio else f"{form}-labels")
+
+    def zips(self) -> list[Path]:
+        return sorted((self.path / "exports").glob("[a-z]*.zip"))
 
     @property
     def runs(self) -> Path:
         """Where the app keeps the voices that it trains."""
         return self.path / "runs"
+
+    @property
+    def evaluation(self) -> Path:
+        """Where the app keeps its last comparison of voices."""
+        return self.path / "evaluation"
 
     def song(self, record: Record) -> Song:
         """The song with its segments."""

@@ -11,11 +11,12 @@ import msgspec
 
 from annotations.errors import ConflictError, EditError, InputError
 from annotations.score import segment_to_score
-from annotations.segment import Segment, ids_of, segment_id, song_number_of
+from annotations.segment import Segment, Status, ids_of, segment_id, song_number_of
 from annotations.song import Sheet, Song
 from annotations.tally import tally_of
 from annotations.tiers import text_of
 from curation.project.database import Database, insert, to_json
+from curation.project.queue import OPEN_SECONDS
 
 MACHINE = "machine"
 """The author of drafts."""
@@ -26,7 +27,6 @@ LOCAL_AUTHOR = "you"
 Change = Mapping[str, Segment | None]
 """The new state of each segment, by id: None for one that is merged away. The first is the one to show."""
 
-_OPEN_SECONDS = 30
 _decode = msgspec.json.Decoder(Segment).decode
 
 
@@ -129,16 +129,11 @@ class History:
         """Store the machine's better draft. It is dropped if the segment has changed, or someone has it open."""
         with self._database.writing() as connection:
             viewers = "SELECT 1 FROM viewers WHERE segment = ? AND time > ?"
-            is_open = connection.execute(viewers, (segment.id, time.time() - _OPEN_SECONDS)).fetchone()
+            is_open = connection.execute(viewers, (segment.id, time.time() - OPEN_SECONDS)).fetchone()
             if is_open or _revision(connection, segment.id) != based_on:
                 return False
             append(connection, {segment.id: segment}, MACHINE)
             return True
-
-    def keep_open(self, name: str, author: str) -> None:
-        """An editor says this every few seconds, to keep the machine off the segment."""
-        with self._database.writing() as connection:
-            connection.execute("INSERT OR REPLACE INTO viewers VALUES (?, ?, ?)", (author, name, time.time()))
 
     def revert(self, kind: Literal["undo", "redo"], *, author: str, intent: str | None = None) -> Stored:
         """Take back the author's last change, or last undo, unless another person has changed its segments since."""
@@ -184,9 +179,7 @@ def append(
         revision = insert(connection, "revisions", change=number, segment=name, body=segment and to_json(segment))
         connection.execute("DELETE FROM segments WHERE id = ?", (name,))
         if segment is not None:
-            row = name, song_number_of(name), revision, *_summary(segment), author
-            tally = to_json(tally_of(segment_to_score(segment, 0)))
-            connection.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, tally))
+            insert(connection, "segments", revision=revision, author=author, **_summary(segment))
     return number
 
 
@@ -198,12 +191,16 @@ _LAST = {
 }
 
 
-def _summary(segment: Segment) -> tuple[int, int, str, str, str, float, bool]:
+def _summary(segment: Segment) -> dict[str, object]:
     sureness = [1.0 if phone.by_person else phone.confidence for phone in segment.phones]
     sureness += [1.0 if note.by_person else note.confidence for note in segment.notes]
-    phones = " ".join(sorted({phone.name for phone in segment.phones}))
-    length = segment.end - segment.start
-    return segment.start, length, segment.status, text_of(segment), phones, fmean(sureness or [0]), segment.untouched
+    approver, reviewer, *_ = *(segment.approvers if segment.status is Status.APPROVED else ()), "", ""
+    return {
+        "id": segment.id, "song": song_number_of(segment.id), "start": segment.start, "length": segment.end - segment.start,
+        "status": segment.status, "text": text_of(segment), "phones": " ".join(sorted({p.name for p in segment.phones})),
+        "confidence": fmean(sureness or [0]), "untouched": segment.untouched, "approver": approver, "reviewer": reviewer,
+        "tally": to_json(tally_of(segment_to_score(segment, 0))),
+    }  # fmt: skip
 
 
 def _stored(row: sqlite3.Row) -> Stored:

@@ -21,6 +21,7 @@ class State(StrEnum):
     DONE = "done"
     FAILED = "failed"
     STOPPED = "stopped"
+    INTERRUPTED = "interrupted"
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ class Jobs:
 
     def add(self, kind: str, options: dict[str, Any]) -> int:
         with self._database.writing() as connection:
-            return insert(connection, "jobs", kind=kind, options=to_json(options), state=State.STARTING, time=time.time())
+            return insert(
+                connection, "jobs", kind=kind, options=to_json(options), state=State.STARTING, time=time.time()
+            )
 
     def get(self, number: int) -> Job:
         with self._database.reading() as connection:
@@ -66,7 +69,7 @@ class Jobs:
             row = connection.execute(query, (kind,)).fetchone()
         job = self.get(row["id"]) if row else None
         if job and job.active and not self._lives(job):
-            self.report(job.id, State.STOPPED, job.share, "was interrupted")
+            self.report(job.id, State.INTERRUPTED, job.share, "was interrupted")
             return self.current(kind)
         return job
 

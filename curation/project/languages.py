@@ -3,13 +3,14 @@
 import hashlib
 import sqlite3
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 import msgspec
 
 from annotations.formats.dictionary import Reading
 from annotations.phones import PhoneTable
-from curation.lyrics.language import Language, fold
+from curation.lyrics.language import HINDI_LANGUAGE, Language, fold
 from curation.project.database import Database, to_json
 
 
@@ -27,6 +28,15 @@ class Languages:
             row = connection.execute("SELECT * FROM languages WHERE digest = ?", (key,)).fetchone()
         return Language(row["name"], self.phone_table(key), _dictionary(row["dictionary"]), self.chosen(key))
 
+    def with_chosen(self, language: Language) -> Language:
+        return replace(language, chosen=self.chosen(language_key(language)))
+
+    def others(self) -> list[tuple[str, str]]:
+        """The name and key of each language but Hindi."""
+        with self._database.reading() as connection:
+            query = "SELECT name, digest FROM languages WHERE digest != ? ORDER BY name"
+            return list(map(tuple, connection.execute(query, (language_key(HINDI_LANGUAGE),))))
+
     def chosen(self, key: str) -> dict[str, Reading]:
         with self._database.reading() as connection:
             rows = connection.execute("SELECT word, phones FROM pronunciations WHERE language = ?", (key,))
@@ -39,7 +49,9 @@ class Languages:
             for word, reading in readings.items():
                 connection.execute("DELETE FROM pronunciations WHERE language = ? AND word = ?", (key, fold(word)))
                 if reading:
-                    connection.execute("INSERT INTO pronunciations VALUES (?, ?, ?)", (key, fold(word), " ".join(reading)))
+                    connection.execute(
+                        "INSERT INTO pronunciations VALUES (?, ?, ?)", (key, fold(word), " ".join(reading))
+                    )
 
 
 def language_key(language: Language) -> str:

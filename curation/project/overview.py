@@ -1,12 +1,14 @@
 """Lists and totals of a project's segments, read without loading their labels."""
 
+import sqlite3
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from annotations.segment import Status
+from annotations.song import MOST_SONGS
 from annotations.tally import Tally
 from annotations.units import samples_to_seconds
 from curation.project.database import Database
@@ -15,16 +17,16 @@ Order = Literal["song", "doubt", "recent"]
 
 
 class Filter(Struct, frozen=True):
-    """What is left empty lets every segment through. `open` keeps the drafts and the flagged."""
+    """What is left empty lets every segment through. `reviewer` keeps what that person could still review."""
 
     order: Order = "song"
     status: Status | None = None
-    open: bool = False
     untouched: bool = False
-    song: int | None = None
+    song: Annotated[int, Meta(ge=0, le=MOST_SONGS)] | None = None
     author: str = ""
     phone: str = ""
     word: str = ""
+    reviewer: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Listed:
     phones: str
     confidence: float
     author: str
+    reviewer: str
     defects: str
 
 
@@ -50,25 +53,55 @@ _ORDERS = {"song": "song, start", "doubt": "confidence, id", "recent": "revision
 _SUNG = "FROM segments JOIN songs ON number = song WHERE NOT removed AND (text != '' OR status != 'excluded')"
 
 
+_LISTED = (
+    "id, song, name, revision, start, length, status, text, phones, confidence, author, reviewer,"
+    " (SELECT coalesce(group_concat(DISTINCT why), '') FROM defects WHERE defects.song = segments.song"
+    " AND defects.start < segments.start + length AND end > segments.start)"
+)
+
+
+def matching(
+    connection: sqlite3.Connection, columns: str, wanted: Filter, limit: int = -1, offset: int = 0
+) -> sqlite3.Cursor:
+    return connection.execute(
+        f"SELECT {columns} {_SUNG} AND (:status IS NULL OR status = :status) AND (:song IS NULL OR song = :song)"
+        " AND (NOT :untouched OR untouched) AND :author IN ('', author, approver)"
+        " AND (:reviewer = '' OR (reviewer = '' AND approver != :reviewer))"
+        " AND (:phone = '' OR instr(' ' || phones || ' ', ' ' || :phone || ' '))"
+        " AND (:word = '' OR instr(' ' || text || ' ', ' ' || :word || ' '))"
+        f" ORDER BY {_ORDERS[wanted.order]} LIMIT :limit OFFSET :offset",
+        msgspec.structs.asdict(wanted) | {"limit": limit, "offset": offset},
+    )
+
+
 class Overview:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def listing(self, wanted: Filter | None = None, *, limit: int = -1) -> list[Listed]:
-        wanted = wanted or Filter()
+    def listing(self, wanted: Filter | None = None, *, limit: int = -1, offset: int = 0) -> list[Listed]:
+        with self._database.reading() as connection:
+            return [Listed(*row) for row in matching(connection, _LISTED, wanted or Filter(), limit, offset)]
+
+    def ids(self, wanted: Filter) -> list[str]:
+        with self._database.reading() as connection:
+            return [name for (name,) in matching(connection, "id", wanted)]
+
+    def by_annotator(self) -> list[tuple[str, int, float, int, int]]:
+        """Each person's name, their approved segments and minutes, how many of those were reviewed, and their reviews."""
         with self._database.reading() as connection:
             rows = connection.execute(
-                "SELECT id, song, name, revision, start, length, status, text, phones, confidence, author,"
-                " (SELECT coalesce(group_concat(DISTINCT why), '') FROM defects WHERE defects.song = segments.song"
-                " AND defects.start < segments.start + length AND end > segments.start)"
-                f" {_SUNG} AND (:status IS NULL OR status = :status) AND (:song IS NULL OR song = :song)"
-                " AND (NOT :open OR status IN ('draft', 'flagged')) AND (NOT :untouched OR untouched)"
-                " AND :author IN ('', author) AND (:phone = '' OR instr(' ' || phones || ' ', ' ' || :phone || ' '))"
-                " AND (:word = '' OR instr(' ' || text || ' ', ' ' || :word || ' '))"
-                f" ORDER BY {_ORDERS[wanted.order]} LIMIT :limit",
-                {name: getattr(wanted, name) for name in wanted.__struct_fields__} | {"limit": limit},
+                f"SELECT approver, reviewer, count(*), sum(length) {_SUNG} GROUP BY 1, 2"
+            ).fetchall()
+        return [
+            (
+                name,
+                sum(count for approver, _, count, _ in rows if approver == name),
+                samples_to_seconds(sum(length for approver, _, _, length in rows if approver == name)) / 60,
+                sum(count for approver, reviewer, count, _ in rows if approver == name and reviewer),
+                sum(count for _, reviewer, count, _ in rows if reviewer == name),
             )
-            return [Listed(*row) for row in rows]
+            for name in sorted({name for row in rows for name in row[:2] if name})
+        ]
 
     def tallies(self, status: Status) -> dict[str, Tally]:
         """Of the sung segments with a status, by id."""
@@ -106,11 +139,16 @@ class Overview:
         """A stamp that changes whenever a list of segments or the state of the aligner would."""
         with self._database.reading() as connection:
             stamps = connection.execute(
-                "SELECT (SELECT max(id) FROM revisions), (SELECT total(removed * number) FROM songs),"
+                "SELECT (SELECT max(id) FROM revisions), (SELECT total(number * (removed + 2 * coalesce(length(split) * unicode(split), 0))) FROM songs),"
                 " (SELECT id || state FROM jobs WHERE kind = 'learn' ORDER BY id DESC)"
             )
             return str(tuple(stamps.fetchone()))
 
     def authors(self) -> list[str]:
         with self._database.reading() as connection:
-            return [row[0] for row in connection.execute("SELECT DISTINCT author FROM segments ORDER BY author")]
+            return [
+                row[0]
+                for row in connection.execute(
+                    "SELECT author FROM segments UNION SELECT approver FROM segments WHERE approver != ''"
+                )
+            ]

@@ -83,6 +83,10 @@ class Songs:
         with self._database.reading() as connection:
             return _get(connection, number)
 
+    def names(self) -> list[tuple[int, str]]:
+        with self._database.reading() as connection:
+            return list(map(tuple, connection.execute("SELECT number, name FROM songs WHERE NOT removed")))
+
     def named(self, name: str, *, removed: bool = False) -> Record:
         for record in reversed(self.all(removed=removed)):
             if record.song.name.casefold() == name.casefold():

@@ -116,7 +116,9 @@ def _write(path: Path, blocks: Iterable[Floats], peak: float, rate: int) -> None
     scale = np.float32(32768 / max(1.0, peak))
     with replacing(path) as temporary, temporary.open("wb", buffering=0) as file:
         try:
-            with soundfile.SoundFile(file.fileno(), "w", rate, 1, "PCM_16", format=path.suffix[1:], closefd=False) as out:
+            with soundfile.SoundFile(
+                file.fileno(), "w", rate, 1, "PCM_16", format=path.suffix[1:], closefd=False
+            ) as out:
                 for block in blocks:
                     out.write(np.rint(block * scale).clip(-32768, 32767).astype(np.int16))
         except (soundfile.SoundFileError, AssertionError) as error:  # It asserts that all was written.

@@ -25,11 +25,17 @@ class BigVGAN:
     """`source` is a name on Hugging Face, or a folder with ``config.json`` and the generator's weights."""
 
     def __init__(self, source: str) -> None:
-        folder = model_folder(source, files=["config.json", "model.safetensors|bigvgan_generator.pt"], option="--vocoder")
+        folder = model_folder(
+            source, files=["config.json", "model.safetensors|bigvgan_generator.pt"], option="--vocoder"
+        )
         try:
             self._config = config = json.loads((folder / "config.json").read_bytes())
-            theirs = {name: config[name] for name in _OUR_MEL} | {"fmax": config["fmax"] or config["sampling_rate"] // 2}
-            if other := [f"{name} {theirs[name]}, not {ours}" for name, ours in _OUR_MEL.items() if theirs[name] != ours]:
+            theirs = {name: config[name] for name in _OUR_MEL} | {
+                "fmax": config["fmax"] or config["sampling_rate"] // 2
+            }
+            if other := [
+                f"{name} {theirs[name]}, not {ours}" for name, ours in _OUR_MEL.items() if theirs[name] != ours
+            ]:
                 raise ModelError(f"{source} was trained on another mel than the voice's: {'; '.join(other)}")
             if (folder / "model.safetensors").exists():
                 weights = load_file(folder / "model.safetensors")
@@ -50,18 +56,26 @@ class BigVGAN:
             kernel, bias = weights[f"ups.{stage}.0.weight"], weights[f"ups.{stage}.0.bias"]
             hidden = functional.conv_transpose1d(hidden, kernel, bias, rate, (kernel.shape[2] - rate) // 2)
             blocks = enumerate(dilations, start=stage * len(dilations))
-            hidden = torch.stack([self._block(f"resblocks.{number}", hidden, own) for number, own in blocks]).mean(dim=0)
+            hidden = torch.stack([self._block(f"resblocks.{number}", hidden, own) for number, own in blocks]).mean(
+                dim=0
+            )
         sound = self._convolve("conv_post", self._snake("activation_post", hidden))[0, 0]
         return (sound.tanh() if config.get("use_tanh_at_final", True) else sound.clamp(-1, 1)).cpu().numpy()
 
     def _block(self, name: str, hidden: Tensor, dilations: list[int]) -> Tensor:
         for index, dilation in enumerate(dilations):
-            branch = self._convolve(f"{name}.convs1.{index}", self._snake(f"{name}.activations.{2 * index}", hidden), dilation)
-            hidden = hidden + self._convolve(f"{name}.convs2.{index}", self._snake(f"{name}.activations.{2 * index + 1}", branch))
+            branch = self._convolve(
+                f"{name}.convs1.{index}", self._snake(f"{name}.activations.{2 * index}", hidden), dilation
+            )
+            hidden = hidden + self._convolve(
+                f"{name}.convs2.{index}", self._snake(f"{name}.activations.{2 * index + 1}", branch)
+            )
         return hidden
 
     def _convolve(self, name: str, hidden: Tensor, dilation: int = 1) -> Tensor:
-        return functional.conv1d(hidden, self._weights[f"{name}.weight"], self._weights.get(f"{name}.bias"), 1, "same", dilation)
+        return functional.conv1d(
+            hidden, self._weights[f"{name}.weight"], self._weights.get(f"{name}.bias"), 1, "same", dilation
+        )
 
     def _snake(self, name: str, hidden: Tensor) -> Tensor:
         """x + sin²(αx) / β, worked out at twice the rate so that it does not alias. Its filters are among the weights."""
@@ -69,8 +83,12 @@ class BigVGAN:
         alpha = weights[f"{name}.act.alpha"][:, None]
         beta = weights.get(f"{name}.act.beta", alpha).view_as(alpha)
         alpha, beta = (alpha.exp(), beta.exp()) if self._config["snake_logscale"] else (alpha, beta)
-        up, down = (weights[f"{name}.{way}.filter"].expand(channels, -1, -1) for way in ("upsample", "downsample.lowpass"))
-        doubled = 2 * functional.conv_transpose1d(functional.pad(hidden, (5, 5), "replicate"), up, stride=2, groups=channels)
+        up, down = (
+            weights[f"{name}.{way}.filter"].expand(channels, -1, -1) for way in ("upsample", "downsample.lowpass")
+        )
+        doubled = 2 * functional.conv_transpose1d(
+            functional.pad(hidden, (5, 5), "replicate"), up, stride=2, groups=channels
+        )
         doubled = doubled[..., 15:-15]
         bent = doubled + (alpha * doubled).sin() ** 2 / (beta + 1e-9)
         return functional.conv1d(functional.pad(bent, (5, 6), "replicate"), down, stride=2, groups=channels)

@@ -11,7 +11,9 @@ from lapsdiff.run import Run
 from lapsdiff.training.trainer import Plan, train
 
 
-def ablate(corpus: Path, out: Path, choices: Choices, steps: int | None, judges: Judges, progress: Progress = silent) -> Results:
+def ablate(
+    corpus: Path, out: Path, choices: Choices, steps: int | None, judges: Judges, progress: Progress = silent
+) -> Results:
     """Run again, it goes on where it stopped. A second seed of the baseline shows how much is noise.
 
     As on the poster, F0 is read from the generated mel, unless the choices say otherwise.
@@ -22,7 +24,12 @@ def ablate(corpus: Path, out: Path, choices: Choices, steps: int | None, judges:
     variants[f"{Preset.DIFFSINGER}-seed-{seed + 1}"] = {"preset": Preset.DIFFSINGER, "seed": seed + 1}
     for index, (name, own) in enumerate(variants.items()):
         plan = Plan({"f0": "mel", **choices, **own}, steps, features=out / "features")
-        train(corpus, Run(out / name), plan, part_of(progress, 0.9 * index / len(variants), 0.9 * (index + 1) / len(variants), name))
+        train(
+            corpus,
+            Run(out / name),
+            plan,
+            part_of(progress, 0.9 * index / len(variants), 0.9 * (index + 1) / len(variants), name),
+        )
     results = measure(corpus, [out / name for name in variants], judges, part_of(progress, 0.9, 1))
     write_report(results, out)
     return results

@@ -42,7 +42,9 @@ def _x_vectors(source: str) -> Callable[[Tensor], Tensor]:
         raise ModelError(f"{source} is not a speaker model ({cause_of(error)})") from error
 
     def embed(sound: Tensor) -> Tensor:
-        pieces = functional.pad(sound, (0, max(0, _RATE - len(sound)))).cpu().tensor_split(1 + len(sound) // (20 * _RATE))
+        pieces = (
+            functional.pad(sound, (0, max(0, _RATE - len(sound)))).cpu().tensor_split(1 + len(sound) // (20 * _RATE))
+        )
         inputs = (prepare(piece.numpy(), sampling_rate=_RATE, return_tensors="pt").to(model.device) for piece in pieces)
         return torch.cat([model(**each).embeddings for each in inputs]).mean(dim=0)
 
@@ -63,7 +65,9 @@ def _resemblyzer() -> Callable[[Tensor], Tensor]:
     net.to(best_device())
 
     def embed(sound: Tensor) -> Tensor:
-        levelled = functional.pad(sound.cpu() * 10 ** (-30 / 20) / (sound.std().item() + 1e-6), (0, max(0, 25_600 - len(sound))))
+        levelled = functional.pad(
+            sound.cpu() * 10 ** (-30 / 20) / (sound.std().item() + 1e-6), (0, max(0, 25_600 - len(sound)))
+        )
         mel = stft(levelled, 400, 160).abs() ** 2 @ mel_bank(_RATE, 400, 40)
         last = net["lstm"](mel.unfold(0, 160, 77).transpose(1, 2).to(best_device()))[1][0][-1]
         return functional.normalize(net["linear"](last).relu(), dim=1).mean(dim=0)
@@ -82,7 +86,9 @@ class Audiobox:
         folder = model_folder(source, files=["config.json", "model.safetensors"], option="--audiobox")
         try:
             with warnings.catch_warnings(action="ignore"):
-                self._model = AesMultiOutput(**json.loads((folder / "config.json").read_bytes())).to(best_device()).eval()
+                self._model = (
+                    AesMultiOutput(**json.loads((folder / "config.json").read_bytes())).to(best_device()).eval()
+                )
             self._model.load_state_dict(load_tensors(folder / "model.safetensors"))
         except (RuntimeError, TypeError, ValueError) as error:
             raise ModelError(f"{source} is not Audiobox's model ({cause_of(error)})") from error
@@ -92,13 +98,20 @@ class Audiobox:
         """Content enjoyment and production quality: the mean over windows of 10 s, each weighted by its length."""
         windows = [each for each in _at_16k(sound).split(10 * _RATE) if len(each) >= _RATE // 10]
         # The model normalises over the whole window, so a short one is padded just as its own predictor does.
-        inputs = ((functional.pad(each, (0, 10 * _RATE - len(each))), torch.arange(10 * _RATE) < len(each)) for each in windows)
-        batches = ({"wav": wav[None, None].to(best_device()), "mask": mask[None, None].to(best_device())} for wav, mask in inputs)
+        inputs = (
+            (functional.pad(each, (0, 10 * _RATE - len(each))), torch.arange(10 * _RATE) < len(each))
+            for each in windows
+        )
+        batches = (
+            {"wav": wav[None, None].to(best_device()), "mask": mask[None, None].to(best_device())}
+            for wav, mask in inputs
+        )
         with warnings.catch_warnings(action="ignore"):  # Of how its own code calls torch.
             rated = list(map(self._model, batches))
         scales, weights = self._model.target_transform, [len(each) for each in windows]
         return {
-            axis: float(np.average([each[axis].item() for each in rated], weights=weights)) * scales[axis]["std"] + scales[axis]["mean"]
+            axis: float(np.average([each[axis].item() for each in rated], weights=weights)) * scales[axis]["std"]
+            + scales[axis]["mean"]
             for axis in ("CE", "PQ")
         }
 

@@ -54,8 +54,16 @@ def _pitch_figure(results: Results) -> Figure:
 
 
 def _page(results: Results, pitch: bytes, mels: dict[str, bytes]) -> str:
-    body = [*map(_table, tables_of(results)), "<ul>", *(f"<li>{escape(line)}</li>" for line in remarks(results)), "</ul>"]
-    body += ["<h2>F0 over the score's notes; the recording is in grey</h2>", f'<img alt="F0" src="{_inline("image/png", pitch)}">']
+    body = [
+        *map(_table, tables_of(results)),
+        "<ul>",
+        *(f"<li>{escape(line)}</li>" for line in remarks(results)),
+        "</ul>",
+    ]
+    body += [
+        "<h2>F0 over the score's notes; the recording is in grey</h2>",
+        f'<img alt="F0" src="{_inline("image/png", pitch)}">',
+    ]
     for title, (item, sounds) in results.examples.items():
         players = "".join(_player(name, sound) for name, sound in sounds.items())
         body += [f'<h2>{title} segment: {escape(item.name)}</h2><div class="sounds">{players}</div>']

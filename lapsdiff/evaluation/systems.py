@@ -53,7 +53,9 @@ def reference_items(path: Path) -> list[Item]:
             raise InputError(f"{path}: is neither a corpus nor a folder of recordings")
         return [Item(name, file) for name, file in files.items()]
     if not (scores := read_scores(lists["test"]) if "test" in lists else []):
-        raise InputError(f"{path}: its test split is empty; put a song there with “lapsdiff song --split test”, and export")
+        raise InputError(
+            f"{path}: its test split is empty; put a song there with “lapsdiff song --split test”, and export"
+        )
     folder = lists["test"].parent
     table, files = read_side_file(folder).phones, _complete(folder / "wavs", [score.id for score in scores])
     return [Item(score.id, files[score.id], score, table) for score in scores]
@@ -95,8 +97,14 @@ class _Trained:
 
     def system(self, name: str) -> System:
         settings, checks = self.run.read_config().settings, self.run.read_checks()
-        about = f"{settings.preset}, size {settings.size}, {checks[-1].step if checks else 0} steps, seed {settings.seed}"
-        return System(name, self.sing, f"{about}, F0 from the {settings.f0}; encoders: {', '.join(settings.used_encoders) or 'none'}")
+        about = (
+            f"{settings.preset}, size {settings.size}, {checks[-1].step if checks else 0} steps, seed {settings.seed}"
+        )
+        return System(
+            name,
+            self.sing,
+            f"{about}, F0 from the {settings.f0}; encoders: {', '.join(settings.used_encoders) or 'none'}",
+        )
 
     def sing(self, item: Item, _: Sound) -> tuple[Floats, float]:
         assert item.score is not None
@@ -113,7 +121,11 @@ def _folder(name: str, path: Path, items: Sequence[Item]) -> System:
         sound, wanted = decode(files[item.name]), len(recording.samples)
         if abs(len(sound) - wanted) > max(_MOST_DIFFERENCE * wanted, SAMPLE_RATE):
             lengths = map(samples_to_seconds, (len(sound), wanted))
-            raise InputError("{}: lasts {:.2f} s and the recording {:.2f} s, so their frames cannot be compared".format(files[item.name], *lengths))
+            raise InputError(
+                "{}: lasts {:.2f} s and the recording {:.2f} s, so their frames cannot be compared".format(
+                    files[item.name], *lengths
+                )
+            )
         return sound, None
 
     return System(name, read, "a folder of sound files")
@@ -122,12 +134,16 @@ def _folder(name: str, path: Path, items: Sequence[Item]) -> System:
 def _audio_in(folder: Path) -> dict[str, Path]:
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
-    files = (file for file in folder.iterdir() if file.suffix.lower() in AUDIO_SUFFIXES and not file.name.startswith("."))
+    files = (
+        file for file in folder.iterdir() if file.suffix.lower() in AUDIO_SUFFIXES and not file.name.startswith(".")
+    )
     return {file.stem: file for file in sorted(files)}
 
 
 def _complete(folder: Path, names: Sequence[str]) -> dict[str, Path]:
     files = _audio_in(folder)
     if missing := [name for name in names if name not in files]:
-        raise InputError(f"{folder}: has no {missing[0]}.wav" + f", and lacks {len(missing) - 1} more" * (len(missing) > 1))
+        raise InputError(
+            f"{folder}: has no {missing[0]}.wav" + f", and lacks {len(missing) - 1} more" * (len(missing) > 1)
+        )
     return files

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy import stats
 
 from annotations.formats.markdown import markdown_table, plain
+from lapsdiff.evaluation.estimates import Estimate, estimate
 from lapsdiff.evaluation.measuring import MEASURES, Measure, Results
 
 _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
@@ -19,30 +18,10 @@ _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
 }  # fmt: skip
 
 
-class Estimate(NamedTuple):
-    """The `margin` of the 95% interval is by Student's t, and NaN for a single value."""
-
-    mean: float
-    margin: float
-    size: int
-
-    @property
-    def excludes_zero(self) -> bool:
-        return abs(self.mean) > self.margin
-
-
 class Table(NamedTuple):
     title: str
     header: list[str]
     rows: list[list[str]]
-
-
-def estimate(values: ArrayLike) -> Estimate:
-    """Of the values that are not NaN."""
-    known = np.asarray(values, dtype=float)[~np.isnan(values)]
-    if len(known) < 2:
-        return Estimate(float(known[0]) if len(known) else math.nan, math.nan, len(known))
-    return Estimate(float(known.mean()), float(stats.t.ppf(0.975, len(known) - 1) * stats.sem(known)), len(known))
 
 
 def means(results: Results) -> dict[str, dict[str, float | None]]:
@@ -66,12 +45,18 @@ def tables_of(results: Results) -> list[Table]:
             return "not installed" if measure.key in results.absent else "–"
         text = f"{found.mean:+.3f}" if paired else f"{found.mean:.3f}"
         text += f" ± {found.margin:.3f}" * (found.size > 1) + f" (of {found.size})" * (found.size < count)
-        return text + (" better" if (found.mean > 0) == measure.higher_is_better else " worse") * (paired and found.excludes_zero)
+        return text + (" better" if (found.mean > 0) == measure.higher_is_better else " worse") * (
+            paired and found.excludes_zero
+        )
 
     rows = [[name, *(cell(estimate(own[each.key]), each) for each in MEASURES)] for name, own in results.values.items()]
-    paired = [[name, *(cell(difference(results, name, each.key), each, paired=True) for each in MEASURES)] for name in others]
+    paired = [
+        [name, *(cell(difference(results, name, each.key), each, paired=True) for each in MEASURES)] for name in others
+    ]
     tables = [Table(f"Means over {count} segments, with 95% intervals", header, rows)]
-    return tables + [Table(f"Paired differences from {first}; unmarked ones may be noise", header, paired)] * bool(others)
+    return tables + [Table(f"Paired differences from {first}; unmarked ones may be noise", header, paired)] * bool(
+        others
+    )
 
 
 def remarks(results: Results) -> list[str]:
@@ -101,18 +86,24 @@ def as_latex(results: Results) -> str:
 
 def as_csv(results: Results) -> str:
     """A row for each system and measure."""
-    rows: list[Sequence[object]] = [("system", "measure", "mean", "margin", "segments", "difference", "difference_margin")]
+    rows: list[Sequence[object]] = [
+        ("system", "measure", "mean", "margin", "segments", "difference", "difference_margin")
+    ]
     for index, (name, own) in enumerate(results.values.items()):
         for key, values in own.items():
             paired = difference(results, name, key)[:2] if index > 2 else ("", "")
-            rows.append((name, key, *(("not installed", "", 0) if key in results.absent else estimate(values)), *paired))
+            rows.append(
+                (name, key, *(("not installed", "", 0) if key in results.absent else estimate(values)), *paired)
+            )
     return _csv(rows)
 
 
 def segments_as_csv(results: Results) -> str:
     rows: list[Sequence[object]] = [("system", "segment", *(each.key for each in MEASURES))]
     for name, own in results.values.items():
-        rows += [(name, item.name, *(own[each.key][index] for each in MEASURES)) for index, item in enumerate(results.items)]
+        rows += [
+            (name, item.name, *(own[each.key][index] for each in MEASURES)) for index, item in enumerate(results.items)
+        ]
     return _csv(rows)
 
 

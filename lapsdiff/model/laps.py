@@ -42,12 +42,16 @@ class LapsDiff(nn.Module):
         self.encoder = ScoreEncoder(len(config.phones), shape.encoder_width, shape.encoder_layers)
         self.duration = ConvolutionStack(shape.encoder_width, shape.encoder_width, 1, [1, 1])
         self.decoder = ConvolutionStack(width + 2 + MEL_BANDS, shape.decoder_width, 2 * MEL_BANDS, dilations)
-        self.pitch = ConvolutionStack(width + 1, shape.encoder_width, 2, [1, 2, 4, 8]) if settings.f0 == "score" else None
+        self.pitch = (
+            ConvolutionStack(width + 1, shape.encoder_width, 2, [1, 2, 4, 8]) if settings.f0 == "score" else None
+        )
         priors = 2 * REDUCED_WIDTH * settings.preset.has(Preset.PRIORS)
         self.denoiser = Denoiser(width + 2 + 2 * MEL_BANDS + priors, shape.denoiser_width, shape.denoiser_layers)
         self.priors = ConvolutionStack(width + 2, shape.encoder_width, priors, [1, 2, 4]) if priors else None
         phone_width = FEATURE_COUNT if settings.encoders.phones == ARTICULATORY else REDUCED_WIDTH
-        self.fusion = Fusion(REDUCED_WIDTH, phone_width, shape.encoder_width) if settings.preset.has(Preset.LANGUAGE) else None
+        self.fusion = (
+            Fusion(REDUCED_WIDTH, phone_width, shape.encoder_width) if settings.preset.has(Preset.LANGUAGE) else None
+        )
         self.register_buffer("mel_mean", torch.zeros(MEL_BANDS))
 
     def losses(self, entries: Entries, frames: Frames, truth: Truth) -> tuple[dict[str, Tensor], Tensor]:

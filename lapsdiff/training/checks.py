@@ -55,7 +55,10 @@ class Checker:
         self.checks, self.recent = [*self.checks, Check(step, sum(losses.values()), error, round(seconds, 1))], []
         self.run.write_checks(self.checks)
         best = {f"best.{name}": weight for name, weight in self.best.items()}
-        save_tensors(self.run.checkpoint, self.learner.state() | best | {"best_error": torch.tensor(self.best_error, dtype=torch.double)})
+        save_tensors(
+            self.run.checkpoint,
+            self.learner.state() | best | {"best_error": torch.tensor(self.best_error, dtype=torch.double)},
+        )
         self._show(losses, error)
 
     def _error(self) -> float | None:
@@ -72,5 +75,7 @@ class Checker:
         sound = vocode(mel, pitch)
         write_audio(self.run.sample, sound, rate=MEL_RATE)
         self.board.add_audio("validation/voice", sound.clip(-1, 1), step, MEL_RATE)
-        self.board.add_figure("validation/mel", mels_figure({"Recording": self.shown.truth.mel, "Voice": mel}), step, close=False)
+        self.board.add_figure(
+            "validation/mel", mels_figure({"Recording": self.shown.truth.mel, "Voice": mel}), step, close=False
+        )
         self.board.flush()

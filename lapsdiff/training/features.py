@@ -102,13 +102,17 @@ class Features:
         if not self.settings.preset.has(Preset.PRIORS):
             return torch.zeros(frames, 0)
         key = _short(b"".join(self.frozen.tensors[f"{slot}.axes"].numpy().tobytes() for slot in SOUND_SLOTS))
-        return self._cached(f"priors-{key}/{score.id}", lambda: {"": self.frozen.priors(self._sound(score), frames).half()})[""]
+        return self._cached(
+            f"priors-{key}/{score.id}", lambda: {"": self.frozen.priors(self._sound(score), frames).half()}
+        )[""]
 
     def _sound(self, score: Score) -> Floats:
         sound = decode(self.corpus.wav(score), rate=MEL_RATE)
         seconds, labelled = len(sound) / MEL_RATE, samples_to_seconds(score.length)
         if abs(seconds - labelled) > _MOST_DISAGREEMENT_SECONDS:
-            raise InputError(f"{self.corpus.wav(score)}: lasts {seconds:.2f} s, but its phones add up to {labelled:.2f} s")
+            raise InputError(
+                f"{self.corpus.wav(score)}: lasts {seconds:.2f} s, but its phones add up to {labelled:.2f} s"
+            )
         return sound
 
     def _cached(self, name: str, make: Callable[[], Tensors]) -> Tensors:

@@ -40,7 +40,9 @@ class Learner:
         if self.step:
             self.average.load_state_dict(under("average.", state))
             saved = self.optimiser.state_dict()
-            saved["state"] = {index: under(f"optimiser.{index}.", state) for index in saved["param_groups"][0]["params"]}
+            saved["state"] = {
+                index: under(f"optimiser.{index}.", state) for index in saved["param_groups"][0]["params"]
+            }
             self.optimiser.load_state_dict(saved)
 
     def state(self) -> Tensors:
@@ -78,9 +80,16 @@ class Learner:
         clips = [self.clips[index] for index in random.choice(bucket, size, p=lengths[bucket] / lengths[bucket].sum())]
         # Crops may hang over a clip's ends, so that its first and last frames are drawn as often as the others.
         starts = [random.integers(-crop // 2, max(1, len(clip) - crop // 2)) for clip in clips]
-        rows = [[each[max(0, at) : at + crop] for each in (*clip.frames, *clip.truth)] for clip, at in zip(clips, starts, strict=True)]
+        rows = [
+            [each[max(0, at) : at + crop] for each in (*clip.frames, *clip.truth)]
+            for clip, at in zip(clips, starts, strict=True)
+        ]
         *frames, mel, pitch, priors = stack(rows, self.device)
-        return Entries(*stack([clip.entries for clip in clips], self.device)), Frames(*frames), Truth(mel, pitch, priors.float())
+        return (
+            Entries(*stack([clip.entries for clip in clips], self.device)),
+            Frames(*frames),
+            Truth(mel, pitch, priors.float()),
+        )
 
     def losses(self, entries: Entries, frames: Frames, truth: Truth) -> dict[str, Tensor]:
         with half_precision(self.device, self.settings.precision):

@@ -17,7 +17,9 @@ from lapsdiff.model.style import StyleEncoder
 _SHIFTED_COPIES, _WIDEST_SHIFT = 2, 9
 
 
-def pretrain_jdcnet(tracked: Iterable[tuple[Floats, Floats]], steps: int, seed: int, progress: Progress) -> dict[str, Tensor]:
+def pretrain_jdcnet(
+    tracked: Iterable[tuple[Floats, Floats]], steps: int, seed: int, progress: Progress
+) -> dict[str, Tensor]:
     """On 24 kHz sounds and the pitch of their mel frames. Each is also played higher and lower."""
     random, rows = np.random.default_rng(seed), []
     for sound, pitch in tracked:
@@ -34,7 +36,9 @@ def pretrain_jdcnet(tracked: Iterable[tuple[Floats, Floats]], steps: int, seed: 
 def pretrain_style(mels: Sequence[Tensor], steps: int, seed: int, progress: Progress) -> dict[str, Tensor]:
     torch.manual_seed(seed)
     net = StyleEncoder()
-    return _fitted("style", net, net.own_loss, [(mel,) for mel in mels], (24, 192), steps, np.random.default_rng(seed), progress)
+    return _fitted(
+        "style", net, net.own_loss, [(mel,) for mel in mels], (24, 192), steps, np.random.default_rng(seed), progress
+    )
 
 
 def _fitted(

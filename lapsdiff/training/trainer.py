@@ -69,7 +69,13 @@ def train(corpus: Path, run: Run, plan: Plan, progress: Progress = silent) -> Ch
         # The minutes include the features, unless those would leave less than half of them.
         start, budget = time.monotonic(), 60 * (plan.minutes or math.inf)
         budget = max(budget - (start - began), budget / 2)
-        _loop(learner, checker, plan.steps or (math.inf if plan.minutes else learner.settings.default_steps), budget, progress)
+        _loop(
+            learner,
+            checker,
+            plan.steps or (math.inf if plan.minutes else learner.settings.default_steps),
+            budget,
+            progress,
+        )
         return checker.checks[-1] if checker else None
 
 
@@ -102,7 +108,9 @@ def _prepare(corpus: Corpus, run: Run, plan: Plan, held: ExitStack, progress: Pr
         frozen = Frozen(config, load_tensors(run.frozen))
     else:
         inherited = load_tensors(parent.frozen) if parent else {}
-        frozen = Frozen(config, {name: t for name, t in inherited.items() if not name.startswith(("jdcnet.", "style."))})
+        frozen = Frozen(
+            config, {name: t for name, t in inherited.items() if not name.startswith(("jdcnet.", "style."))}
+        )
     ends = accumulate(score.length for score in corpus.valid)
     valid = [score for score, end in zip(corpus.valid, ends, strict=True) if end - score.length < _MOST_VALIDATION]
     clips = Features(corpus, frozen, plan.features or run.features, progress).clips(corpus.train + valid)

@@ -3,6 +3,8 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from lapsdiff.model.diffsinger import DiffSinger
+from lapsdiff.trainer import train
 from msgspec.structs import replace
 from safetensors.torch import load_file
 
@@ -13,9 +15,7 @@ from benchmarks.voice import mel_errors, notes_in_tune
 from lapsdiff.config import Size
 from lapsdiff.inputs import Entries, Frames, entries_of, frames_of, stack
 from lapsdiff.model import diffusion
-from lapsdiff.model.diffsinger import DiffSinger
 from lapsdiff.run import Run
-from lapsdiff.trainer import train
 from lapsdiff.voice import Voice, sing_list
 
 

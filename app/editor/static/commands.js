@@ -3,6 +3,7 @@
 import { clamp } from "./dom.js";
 import { RATE } from "./media.js";
 import { noteName } from "./scale.js";
+import { songCommands } from "./song.js";
 
 const ROW_ORDER = ["phones", "syllables", "words", "notes"];
 const MS = RATE / 1000;
@@ -10,7 +11,7 @@ const SIDE = 250 * MS;
 
 /** Each group is a list of { id, label, keys, run }. Keys are named by their place, so they work on any layout. */
 export function commandsOf(editor, tools) {
-  const groups = { Listen: listening, Move: moving, "Phones and words": phones, "Notes and pitch": notes, Segment: segment };
+  const groups = { Listen: listening, Move: moving, "Phones and words": phones, "Notes and pitch": notes, Segment: segment, Song: songCommands };
   const command = ([id, label, keys, run]) => ({ id, label, keys: keys.split(" "), run: () => editor.attempt(run) });
   return Object.entries(groups).map(([name, rows]) => ({ name, commands: rows(editor, tools).map(command) }));
 }
@@ -21,6 +22,7 @@ function listening(editor) {
   const playLabel = (tier) => editor.at(tier) && play(editor.at(tier).start, editor.at(tier).end);
   const toggle = (setting) => () => {
     player[setting] = !player[setting];
+    if (setting === "mix") player.accompaniment = false;
     editor.repaint();
     return player.refresh(editor.shown);
   };
@@ -47,6 +49,7 @@ function listening(editor) {
     ["loop", "Loop", "L", toggle("loop")],
     ["slow", "Half speed", "H", toggle("slow")],
     ["mix", "Original mix, or the vocal", "M", toggle("mix")],
+    ["accompaniment", "Accompaniment alone, or back", "Shift+M", toggle("accompaniment")],
     ["tones", "Notes as tones", "T", toggle("tones")],
     ["labels", "Sing the labels, or back to the recording", "A", audition("labels")],
     ["voice", "Sing with the trained voice, or back", "V", audition("voice")],
@@ -210,8 +213,8 @@ function notes(editor, { ask }) {
   ];
 }
 
-function segment(editor, { ask, queue, showHistory }) {
-  const finish = (status, comment = "") => editor.intend({ type: "set_status", status, comment }, queue.nextUnfinished());
+function segment(editor, { ask, showHistory }) {
+  const finish = (status, comment = "") => editor.intend({ type: "set_status", status, comment }, true);
   const trim = (end) => () => editor.intend({ type: "move_edge", to: editor.cursor, end });
   return [
     ["approve", "Approve, and open the next", "D Ctrl+Enter", () => finish("approved")],

@@ -27,6 +27,10 @@ export class Editor extends EventTarget {
   dragging = null;
   sargam = localStorage.getItem("lapsdiff-sargam") === "true";
   online = true;
+  /** Who else has a segment open, by its id. */
+  others = {};
+  /** Asks the queue for the next segment that is free. */
+  handOut = null;
   /** Set while a segment is being fetched. */
   opening = null;
   #span = FIRST_SECONDS * RATE;
@@ -169,17 +173,23 @@ export class Editor extends EventTarget {
     const same = view.id === this.view?.id && view.from === this.view.from && view.to === this.view.to;
     const here = intent.segment === this.view?.id, { type, status } = intent.action;
     if (same) this.#show(view, this.media);
-    if (here && (intent.next || !same)) this.open(intent.next ?? view.id);
+    if (here && intent.next) this.attempt(() => this.#moveOn());
+    else if (here && !same) this.open(view.id);
     this.#offered = view.repeats && status === "approved" ? view : null;
     if (this.#offered) {
       const button = { label: "Copy (C)", run: () => this.copyToRepeats() };
       this.say(`Approved. A line of it comes again in ${counted(view.repeats)}: copy its pronunciations and notes there?`, { button });
     } else if (type === "copy_to_repeats" || type === "spread_reading") {
       this.say(`Changed ${counted(view.others)}.`);
-    } else if (status === "approved" && !intent.next) {
-      this.say("That was the last segment in the queue. Export comes next.");
     }
     this.#fire("stored", { intent, view });
+  }
+
+  async #moveOn() {
+    const turn = (this.opening = {});
+    const id = await this.handOut().finally(() => turn === this.opening && (this.opening = null));
+    if (id) await this.open(id);
+    else if (!this.#offered) this.say("That was the last free segment in the queue. Export comes next.");
   }
 
   #show(view, media) {

@@ -56,8 +56,13 @@ function keepInTouch(editor, queue) {
 
   async function beat() {
     const { view } = editor, open = new URLSearchParams(view ? { segment: view.id } : {});
-    const { revision, latest } = await json(`heartbeat?${open}`, { method: "POST", signal: AbortSignal.timeout(4000) });
+    const { revision, latest, others } = await json(`heartbeat?${open}`, { method: "POST", signal: AbortSignal.timeout(4000) });
     if (!editor.online) editor.reached(true);
+    if (JSON.stringify(others) !== JSON.stringify(editor.others)) {
+      editor.others = others;
+      queue.draw();
+      editor.repaint();
+    }
     if (view && view === editor.view && !editor.outbox.waiting.length && !editor.dragging) {
       if (revision === null) editor.close();
       else if (revision > view.revision) await editor.open(view.id);
@@ -71,7 +76,13 @@ function keepInTouch(editor, queue) {
     visible = entries.at(-1).isIntersecting;
     if (!visible) return editor.player.stop();
     editor.canvas.focus({ preventScroll: true });
-    return editor.attempt(beat);
+    return editor.attempt(async () => {
+      const spot = window.wantedSpot;
+      window.wantedSpot = null;
+      if (spot) await editor.open(spot.id);
+      if (spot && editor.shown?.id === spot.id) editor.goTo(editor.shown.start + spot.at, "phones");
+      await beat();
+    });
   }).observe(editor.canvas);
   editor.addEventListener("stored", ({ detail: { intent, view } }) => {
     const listed = queue.segments.find(([id]) => id === view.id);

@@ -18,11 +18,11 @@ function cached(path, load) {
   return loading;
 }
 
-const stretch = (view, what) => `songs/${view.song.number}/${what}?start=${view.from}&end=${view.to}`;
+const stretch = (view, what) => `songs/${view.song.number}/${what}?start=${view.from}&end=${view.to}&vocal=${view.song.vocal}`;
 
-/** `source` is vocal, mix, labels or voice. `origin` is the sample of the song at which the sound begins. */
+/** `source` is vocal, mix, accompaniment, labels or voice. `origin` is the sample of the song at which the sound begins. */
 export async function soundOf(view, source, slow = false) {
-  const recorded = source === "vocal" || source === "mix";
+  const recorded = source !== "labels" && source !== "voice";
   // A voice goes on training, so what it sang is kept for a minute only.
   const version = `${view.revision}-${source === "voice" ? Math.floor(Date.now() / 60000) : 0}`;
   const path = recorded ? stretch(view, source) : `segments/${view.id}/sung/${source}?version=${version}`;

@@ -43,15 +43,17 @@ export function keepCaptions(root, editor) {
   };
   editor.addEventListener("change", () => {
     const { shown, online } = editor, waiting = editor.outbox.waiting.length;
+    const sharing = editor.others[shown?.id] ? `✎ ${editor.others[shown.id]} has this open too · ` : "";
     const offline = `The server cannot be reached.${waiting ? ` ${waiting} not stored yet: kept in this browser, and sent when it is back.` : ""}`;
-    write(".saving", !online ? offline : waiting ? "Storing…" : shown ? "Everything is stored" : "").classList.toggle("offline", !online);
+    write(".saving", !online ? offline : waiting ? "Storing…" : shown ? `${sharing}Everything is stored` : "").classList.toggle("offline", !online);
     write(".selected", shown ? describe(editor) : "");
     write(".nothing", "No segment to correct. Add a song under Songs, or loosen the filters.").hidden = Boolean(shown);
     if (!shown) root.querySelector(".title").replaceChildren();
   });
-  editor.addEventListener("view", ({ detail: { song, status, comment } }) => {
+  editor.addEventListener("view", ({ detail: { song, status, comment, approvers, defects } }) => {
     const title = root.querySelector(".title");
-    title.replaceChildren(make("b", {}, song.name), make("span", { className: status }, `${MARKS[status]} ${status}`), make("span", {}, song.singer));
+    const facts = [...defects.map((defect) => `⚠ ${defect}`), approvers.length > 1 && `reviewed by ${approvers.slice(1).join(", ")}`, song.singer];
+    title.replaceChildren(make("b", {}, song.name), make("span", { className: status }, `${MARKS[status]} ${status}`), ...facts.filter(Boolean).map((text) => make("span", {}, text)));
     title.title = title.textContent;
     if (status === "flagged" && comment) editor.say(`Flagged: ${comment}.`, { lasting: true });
   });

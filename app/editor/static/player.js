@@ -10,6 +10,7 @@ export class Player {
   slow = false;
   tones = false;
   mix = false;
+  accompaniment = false;
   /** "labels" or "voice" while one of them is heard in place of the recording. */
   audition = null;
   playing = null;
@@ -20,7 +21,7 @@ export class Player {
   }
 
   get source() {
-    return this.audition ?? (this.mix ? "mix" : "vocal");
+    return this.audition ?? (this.accompaniment ? "accompaniment" : this.mix ? "mix" : "vocal");
   }
 
   /** The sample of the song that is sounding, or null. */

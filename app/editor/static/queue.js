@@ -8,8 +8,10 @@ export const MARKS = { draft: "○", approved: "✓", flagged: "⚑", excluded: 
 const percent = (share) => `${Math.round(100 * share)}%`;
 
 export class Queue {
-  /** Each is [id, song, text, status, confidence]. */
+  /** Each is [id, song, text, status, confidence, reviewer, defects]. So many more lie before and after them. */
   segments = [];
+  before = 0;
+  after = 0;
   #drawn = new Map();
 
   constructor(element, editor) {
@@ -17,22 +19,26 @@ export class Queue {
     this.filters = [...element.querySelectorAll(".filters > *")];
     for (const filter of this.filters) filter.addEventListener("input", () => editor.attempt(() => this.refresh()));
     editor.addEventListener("view", () => this.#mark());
+    editor.handOut = () => json(`next?${this.#query({ after: editor.view?.id ?? "" })}`, { method: "POST" });
   }
 
-  /** Fetch the list again, and open its first unfinished segment if none of the project's is open. */
+  /** Fetch the list again, and open a free segment if none of the project's is open. */
   async refresh() {
-    const { editor } = this, wanted = this.filters.filter((filter) => filter.value.trim());
-    const query = new URLSearchParams(wanted.map((filter) => [filter.name, filter.value.trim()]));
-    const { segments, songs, authors } = await json(`queue?${query}`);
-    this.segments = segments;
+    const { editor } = this, last = editor.view?.id ?? sessionStorage.getItem(`lapsdiff-open:${editor.project}`) ?? "";
+    const { segments, before, after, songs, authors } = await json(`queue?${this.#query({ around: last })}`);
+    Object.assign(this, { segments, before, after });
     this.#options("song", "Every song", songs);
     this.#options("author", "Anyone", authors.map((author) => [author, author]));
-    this.#draw();
+    this.draw();
     if (editor.view && !songs.some(([number]) => number === editor.view.song.number)) editor.close();
-    if (!editor.view && segments.length) {
-      const last = sessionStorage.getItem(`lapsdiff-open:${editor.project}`);
-      await editor.open(segments.some(([id]) => id === last) ? last : this.nextUnfinished() ?? segments[0][0]);
+    if (!editor.view && !editor.opening && segments.length) {
+      await editor.open(segments.some(([id]) => id === last) ? last : (await editor.handOut()) ?? segments[0][0]);
     }
+  }
+
+  #query(more) {
+    const wanted = this.filters.filter((filter) => filter.value.trim()).map((filter) => [filter.name, filter.value.trim()]);
+    return new URLSearchParams([...wanted, ...Object.entries(more)]);
   }
 
   async refreshStanding() {
@@ -49,9 +55,10 @@ export class Queue {
 
   neighbour(step) { return this.segments[Math.max(this.#index + step, -1)]?.[0]; }
 
-  nextUnfinished() {
+  /** What the server is likely to hand out, so that it can be fetched ahead. */
+  #likelyNext() {
     const index = this.#index, others = [...this.segments.slice(index + 1), ...this.segments.slice(0, Math.max(0, index))];
-    return others.find(([, , , status]) => status === "draft" || status === "flagged")?.[0];
+    return others.find(([id, , , status]) => (status === "draft" || status === "flagged") && !this.editor.others[id])?.[0];
   }
 
   #options(name, any, choices) {
@@ -62,8 +69,11 @@ export class Queue {
   }
 
   /** Rows that have not changed are kept, so that a long list costs little. */
-  #draw() {
-    const rows = new Map(this.segments.map((segment) => [segment.join(), this.#drawn.get(segment.join()) ?? this.#row(segment)]));
+  draw() {
+    const listed = this.segments.map((segment) => [...segment, this.editor.others[segment[0]]]);
+    const rows = new Map(listed.map((segment) => [segment.join(), this.#drawn.get(segment.join()) ?? this.#row(segment)]));
+    const total = this.before + listed.length + this.after;
+    this.element.querySelector(".shown").textContent = total > listed.length ? `${this.before + 1} to ${total - this.after} of ${total}` : "";
     for (const [key, row] of this.#drawn) if (!rows.has(key)) row.remove();
     let next = this.list.firstChild;
     for (const row of rows.values()) {
@@ -74,9 +84,10 @@ export class Queue {
     this.#highlight();
   }
 
-  #row([id, song, text, status, confidence]) {
+  #row([id, song, text, status, confidence, reviewer, defects, viewer]) {
     const open = () => this.editor.open(id).then(() => this.editor.canvas.focus());
-    const detail = `${MARKS[status]} ${status === "draft" ? `${percent(confidence)} sure` : status} · ${song}`;
+    const state = `${MARKS[status]} ${status === "draft" ? `${percent(confidence)} sure` : reviewer ? "reviewed" : status}`;
+    const detail = [viewer && `✎ ${viewer}`, state, defects && `⚠ ${defects}`, song].filter(Boolean).join(" · ");
     return make("li", { onclick: open }, make("span", {}, text || "No words yet"), make("small", { className: status }, detail));
   }
 
@@ -89,10 +100,11 @@ export class Queue {
   }
 
   #mark() {
-    const row = this.#highlight();
+    const row = this.#highlight(), index = this.#index;
+    if ((this.before && index < 20) || (this.after && (index < 0 || index > this.segments.length - 20))) this.editor.attempt(() => this.refresh());
     if (!row) return;
     row.scrollIntoView({ block: "nearest" });
-    for (const id of new Set([this.nextUnfinished(), this.neighbour(1)].filter(Boolean))) {
+    for (const id of new Set([this.#likelyNext(), this.neighbour(1)].filter(Boolean))) {
       this.editor.attempt(async () => mediaOf(await json(`segments/${id}`)));
     }
   }

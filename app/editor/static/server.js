@@ -9,7 +9,9 @@ export class Unreachable extends Error {}
 export async function request(path, options = {}) {
   const response = await fetch(`/editor/${path}`, options).catch(() => null);
   if (response?.ok) return response;
-  if (!response || response.status > 500) throw new Unreachable();
+  // An edit waits through a lapsed login too, and is sent after the next.
+  if (response?.status === 401) location.assign("/login");
+  if (!response || response.status > 500 || response.status === 401) throw new Unreachable();
   throw new Refusal([409, 422].includes(response.status) ? (await response.json()).error : `the server failed (${response.status})`);
 }
 
@@ -25,7 +27,7 @@ export class Outbox {
     this.waiting = keys.map((key) => JSON.parse(localStorage.getItem(key))).sort((a, b) => a.time - b.time);
   }
 
-  /** `next` is a segment to open once the intent is stored. */
+  /** With `next`, the queue hands out another segment once the intent is stored. */
   add(view, action, next) {
     const time = performance.timeOrigin + performance.now();
     const intent = { id: crypto.randomUUID(), segment: view.id, revision: view.revision, action, time, next };
