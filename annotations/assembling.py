@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -12,10 +11,8 @@ from annotations.labels import Labels
 from annotations.phones import PAUSES, SILENCE, PhoneTable
 from annotations.segment import Note, Part, Phone, Syllable, Word, start_of
 from annotations.syllables import sustained_span, syllabify
-from annotations.tiers import Span, tile
+from annotations.tiers import Label, Span, tile
 from annotations.units import samples_to_seconds, seconds_to_samples
-
-Label = TypeVar("Label")
 
 NO_NOTE_YET = Note(None, confidence=0)
 
@@ -67,7 +64,7 @@ def _phones(labels: Labels, now: int, end: int) -> list[Phone]:
             cause = "starts before the audio does" if start < 0 else cause
             if name not in PAUSES or phones:
                 raise InputError(f"{labels.source}: the phone “{name}” at {_at(start)} {cause}")
-        if start > now + _ROUNDING and now < end:
+        if start > now + _ROUNDING * bool(phones) and now < end:
             phones += _silence(phones, now) if name != SILENCE else []
             now = start if name != SILENCE else now
         if now < min(stop, end):

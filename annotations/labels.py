@@ -43,8 +43,8 @@ class Labels:
     @property
     def sung_end(self) -> int:
         sung = [span for span in self.phones if span.label not in PAUSES]
-        return max((span.end for span in [*sung[-1:], *self.words[-1:]]), default=0)
+        return max((tier[-1].end for tier in (sung, self.words) if tier), default=0)
 
     @property
     def end(self) -> int:
-        return max((span.end for span in [*self.phones[-1:], *self.words[-1:]]), default=0)
+        return max((tier[-1].end for tier in (self.phones, self.words) if tier), default=0)

@@ -52,7 +52,7 @@ def typed_tune(text: str, pace: Pace) -> Tune:
     tune: Tune = []
     now, beat = 0, 60 / pace.tempo
     for item in text.replace("|", " ").replace(",", " ").split():
-        notes = []
+        notes: list[Span[int]] = []
         for piece in item.split("~"):
             if (match := _ITEM.fullmatch(piece)) is None or float(match[2] or 1) * beat < 0.03:
                 raise InputError(f"“{item[:30]}” is not a note with its beats, such as C4 or Re*0.5")
@@ -66,7 +66,10 @@ def typed_tune(text: str, pace: Pace) -> Tune:
 
 
 def midi_tune(path: Path) -> Tune:
-    """Of the channel with the most notes. Where the file has lyrics, a note without one is slurred to the one before."""
+    """Of the channel with the most notes.
+
+    Where the file has lyrics, a note without one is slurred to the one before.
+    """
     if path.stat().st_size > _LARGEST_MIDI_MB * 2**20:
         raise InputError(f"{path}: larger than the limit of {_LARGEST_MIDI_MB} MB")
     try:
@@ -94,7 +97,8 @@ def midi_tune(path: Path) -> Tune:
                 channels.setdefault(message.channel, []).append(Span(start, now, message.note))
             if message.type == "note_on" and message.velocity:
                 sounding[message.channel, message.note] = now
-    notes, tune = sorted(max(channels.values(), key=len, default=[])), list[list[Span[int]]]()
+    fullest: list[Span[int]] = max(channels.values(), key=len, default=[])
+    notes, tune = sorted(fullest), list[list[Span[int]]]()
     for note, after in zip(notes, [*notes[1:], None], strict=False):
         if after and after.start == note.start:
             raise InputError(f"{path}: has chords; keep only the sung line")

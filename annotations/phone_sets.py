@@ -16,19 +16,19 @@ TABLE_ADVICE = (
 )
 
 _ARPABET = pairs_of(
-    "aa=ɑ ae=æ ah=ʌ ao=ɔ aw=aʊ ax=ə ay=aɪ eh=ɛ er=ɝ ey=eɪ ih=ɪ iy=i ow=oʊ oy=ɔɪ uh=ʊ uw=u b=b ch=t͡ʃ d=d dh=ð dx=ɾ f=f g=ɡ "
-    "hh=h jh=d͡ʒ k=k l=l m=m n=n ng=ŋ p=p q=ʔ r=ɹ s=s sh=ʃ t=t th=θ v=v w=w y=j z=z zh=ʒ"
+    "aa=ɑ ae=æ ah=ʌ ao=ɔ aw=aʊ ax=ə ay=aɪ eh=ɛ er=ɝ ey=eɪ ih=ɪ iy=i ow=oʊ oy=ɔɪ uh=ʊ uw=u b=b ch=t͡ʃ d=d dh=ð"
+    " dx=ɾ f=f g=ɡ hh=h jh=d͡ʒ k=k l=l m=m n=n ng=ŋ p=p q=ʔ r=ɹ s=s sh=ʃ t=t th=θ v=v w=w y=j z=z zh=ʒ"
 )
 _NAMED: dict[str, PhoneTable] = {
     "romaji": pairs_of(
-        "a=a i=i u=ɯ e=e o=o A=ḁ I=i̥ U=ɯ̥ E=e̥ O=o̥ N=ɴ cl=ʔ k=k g=ɡ s=s z=z t=t d=d n=n h=h b=b p=p m=m y=j r=ɾ w=w f=ɸ v=v "
-        "j=d͡ʑ sh=ɕ ch=t͡ɕ ts=t͡s ky=kʲ gy=ɡʲ ty=tʲ dy=dʲ ny=ɲ hy=ç by=bʲ py=pʲ my=mʲ ry=ɾʲ"
+        "a=a i=i u=ɯ e=e o=o A=ḁ I=i̥ U=ɯ̥ E=e̥ O=o̥ N=ɴ cl=ʔ k=k g=ɡ s=s z=z t=t d=d n=n h=h b=b p=p m=m y=j r=ɾ "
+        "w=w f=ɸ v=v j=d͡ʑ sh=ɕ ch=t͡ɕ ts=t͡s ky=kʲ gy=ɡʲ ty=tʲ dy=dʲ ny=ɲ hy=ç by=bʲ py=pʲ my=mʲ ry=ɾʲ"
     ),
     "pinyin": pairs_of(
         "b=p p=pʰ m=m f=f d=t t=tʰ n=n l=l g=k k=kʰ h=x j=t͡ɕ q=t͡ɕʰ x=ɕ zh=ʈ͡ʂ ch=ʈ͡ʂʰ sh=ʂ r=ʐ z=t͡s c=t͡sʰ s=s y=j w=w "
-        "a=a o=o e=ɤ i=i u=u v=y E=ɛ i0=ɨ ir=ɨ˞ ai=ai ei=ei ao=au ou=ou an=an en=ən En=ɛn ang=aŋ eng=əŋ ong=ʊŋ er=ɚ ia=ia ie=iɛ "
-        "iao=iau iu=iou ian=iɛn in=in iang=iaŋ ing=iŋ iong=iʊŋ ua=ua uo=uo uai=uai ui=uei uan=uan un=uən uang=uaŋ ueng=uəŋ "
-        "ve=yɛ van=yɛn vn=yn"
+        "a=a o=o e=ɤ i=i u=u v=y E=ɛ i0=ɨ ir=ɨ˞ ai=ai ei=ei ao=au ou=ou an=an en=ən En=ɛn ang=aŋ eng=əŋ ong=ʊŋ "
+        "er=ɚ ia=ia ie=iɛ iao=iau iu=iou ian=iɛn in=in iang=iaŋ ing=iŋ iong=iʊŋ ua=ua uo=uo uai=uai ui=uei "
+        "uan=uan un=uən uang=uaŋ ueng=uəŋ ve=yɛ van=yɛn vn=yn"
     ),
     "ARPAbet": {
         case(name) + stress: ipa
@@ -66,7 +66,7 @@ def unknown_phones(phones: Iterable[str], table: PhoneTable) -> list[str]:
 
 def read_phone_table(path: Path) -> dict[str, str]:
     """A name's IPA may also be ``SP`` or ``AP``."""
-    table = {}
+    table: dict[str, str] = {}
     for number, line in numbered_lines(path, limit_mb=1):
         name, *rest = re.split(r"[\s,;]+", line.strip(",;"))
         if len(rest) == 1 and (rest[0] in PAUSES or is_ipa(rest[0])) and (table or rest[0].lower() != "ipa"):

@@ -1,5 +1,6 @@
 """Phone tables: what each phone name sounds like."""
 
+import unicodedata
 from collections.abc import Mapping
 
 from annotations.errors import EditError
@@ -27,7 +28,7 @@ def pairs_of(text: str) -> dict[str, str]:
 HINDI_VOWELS = pairs_of("a=ə aa=ɑː i=ɪ ii=iː u=ʊ uu=uː e=eː ai=ɛː o=oː au=ɔː")
 HINDI: PhoneTable = {
     **HINDI_VOWELS,
-    **{f"{name}~": f"{ipa[0]}\u0303{ipa[1:]}" for name, ipa in HINDI_VOWELS.items()},
+    **{f"{name}~": unicodedata.normalize("NFC", f"{ipa[0]}\u0303{ipa[1:]}") for name, ipa in HINDI_VOWELS.items()},
     **pairs_of("k=k kh=kʰ g=ɡ gh=ɡʱ ch=t͡ʃ chh=t͡ʃʰ j=d͡ʒ jh=d͡ʒʱ T=ʈ Th=ʈʰ D=ɖ Dh=ɖʱ"),
     **pairs_of("t=t̪ th=t̪ʰ d=d̪ dh=d̪ʱ p=p ph=pʰ b=b bh=bʱ q=q"),
     **pairs_of("m=m n=n N=ɳ ng=ŋ y=j r=ɾ R=ɽ Rh=ɽʱ l=l v=ʋ s=s sh=ʃ h=ɦ z=z f=f x=x G=ɣ"),

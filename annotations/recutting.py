@@ -80,7 +80,7 @@ def _with_unused(segment: Segment, start: int, end: int, new_ids: Iterator[str])
         return
     cut = [span for span in word_tier(segment) if span.start < end and span.end > start]
     start, end = (min(start, cut[0].start), max(end, cut[-1].end)) if cut else (start, end)
-    rest = []
+    rest: list[Segment] = []
     if max(start, segment.start) + SHORTEST_SEGMENT <= end <= segment.end - SHORTEST_SEGMENT:
         segment, *rest = split_segment(segment, end, next(new_ids))
     if segment.start + SHORTEST_SEGMENT <= start <= segment.end - SHORTEST_SEGMENT:

@@ -78,7 +78,7 @@ def transposed(score: Score, semitones: int) -> Score:
 def notes_of(score: Score) -> Iterator[slice]:
     """The entries of each note: they share its pitch and length, and their own lengths add up to it."""
     first, filled = 0, 0
-    for index, (entry, after) in enumerate(zip(score.entries, [*score.entries[1:], None], strict=True)):
+    for index, (entry, after) in enumerate(zip(score.entries, [*score.entries[1:], None], strict=False)):
         filled += entry.length
         same = after and (after.midi, after.note_length) == (entry.midi, entry.note_length) and not after.slur
         if (

@@ -10,11 +10,14 @@ the song. Every other tier is read off those (`annotations.tiers`), so tiers can
                             ^ a slur point
 """
 
+import re
 from collections.abc import Iterator
 from enum import StrEnum
 from itertools import count
 
 from msgspec import Struct
+
+SEGMENT_ID = re.compile(r"(?!0000)[0-9]{10}")
 
 
 class Status(StrEnum):
@@ -79,7 +82,7 @@ class PitchFix(Struct, frozen=True):
 class Segment(Struct, frozen=True):
     """A stretch of a song, from `start` up to `end`. With no parts it is still unlabelled.
 
-    `judged` says that a person gave it its status. While it is approved, `approvers` are who did so and who reviewed it.
+    `judged` says that a person gave it its status. `approvers` are who approved it last, and then who reviewed it.
     """
 
     id: str

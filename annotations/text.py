@@ -8,7 +8,8 @@ from charset_normalizer import from_bytes
 
 from annotations.errors import InputError
 
-# Short texts cannot tell one legacy code page from another, so there is only Windows's Western one, which Praat uses too.
+# Short texts cannot tell one legacy code page from another, so there is only Windows's Western one, which Praat uses
+# too.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 

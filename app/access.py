@@ -46,9 +46,9 @@ def require_owner(user: User, doing: str) -> None:
 
 
 class Access:
-    """With accounts, it lets in whoever has logged in, as far as their role goes. With none, the person at this machine.
+    """With accounts, it lets in whoever has logged in, as far as their role goes.
 
-    It never lets in a page of another site that is open in their browser.
+    With none, it lets in the person at this machine. It never lets in a page of another site.
     """
 
     def __init__(self, app: ASGIApp, project: Project) -> None:

@@ -100,9 +100,11 @@ def add_plain_routes(api: FastAPI, project: Project) -> None:
         )
         return _page(
             "Listening test",
-            f'<h1>Sound {count - len(left) + 1} of {count}</h1><progress max="{count}" value="{count - len(left)}"></progress>'
+            f"<h1>Sound {count - len(left) + 1} of {count}</h1>"
+            f'<progress max="{count}" value="{count - len(left)}"></progress>'
             "<p>Listen on headphones, to the end. How natural is this singing?</p>"
-            f'<audio controls autoplay src="/listen/{left[0]}"></audio><form method="post" action="/listen/{left[0]}">{buttons}</form>{leave}',
+            f'<audio controls autoplay src="/listen/{left[0]}"></audio>'
+            f'<form method="post" action="/listen/{left[0]}">{buttons}</form>{leave}',
         )
 
     @api.get("/listen/{token}")
@@ -120,5 +122,6 @@ def add_plain_routes(api: FastAPI, project: Project) -> None:
 
 def _page(title: str, body: str, status: int = 200) -> Response:
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
-    page = f'<!doctype html><html lang="en">{head}<link rel="stylesheet" href="/pages/static/plain.css"><main>{body}</main></html>'
+    head += '<link rel="stylesheet" href="/pages/static/plain.css">'
+    page = f'<!doctype html><html lang="en">{head}<main>{body}</main></html>'
     return HTMLResponse(page, status, {"cache-control": "no-store"})

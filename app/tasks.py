@@ -100,7 +100,8 @@ def _train(project: Project, options: Options, progress: Progress) -> str:
     else:
         run = Run(project.runs / f"voice-{int(runs[-1].path.name[6:]) + 1 if runs else 1:03}")
         parent = next((run for run in reversed(alike) if options["fine_tune"] and run.voice.exists()), None)
-    return f"{run.path.name}: {train(corpus, run, Plan({'preset': preset}, minutes=options['minutes'], parent=parent), progress)}"
+    plan = Plan({"preset": preset}, minutes=options["minutes"], parent=parent)
+    return f"{run.path.name}: {train(corpus, run, plan, progress)}"
 
 
 def _evaluate(project: Project, options: Options, progress: Progress) -> str:

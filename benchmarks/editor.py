@@ -46,7 +46,7 @@ def fill(project: Project) -> None:
     for count, record in enumerate(cycle(project.songs.all())):
         if len(project.overview.listing()) >= SEGMENTS:
             return
-        song = replace(project.song(record), lyrics=record.song.lyrics + "\n" * (count + 1))
+        song = replace(project.song(record), lyrics=record.song.sheet.lyrics + "\n" * (count + 1))
         number = project.songs.add(
             song, project.language(record), digest=record.digest, suffix=record.suffix
         ).song.number

@@ -25,7 +25,8 @@ def main() -> None:
     words = {word: known for word, known in wikipron(options.data).items() if role_of(word) == options.role}
     counts = {word: set(map(syllable_count, known)) for word, known in words.items()}
     print(
-        f"{len(words)} words of WikiPron: syllables right {fmean(syllable_count(first(w)) in counts[w] for w in words):.1%},"
+        f"{len(words)} words of WikiPron:"
+        f" syllables right {fmean(syllable_count(first(w)) in counts[w] for w in words):.1%},"
         f" exact {fmean(first(w) in words[w] for w in words):.1%},"
         f" among the readings {fmean(bool({*HINDI_LANGUAGE.readings(w)} & {*words[w]}) for w in words):.1%}"
     )
@@ -41,7 +42,8 @@ def main() -> None:
         spellings = [row for row in dakshina(options.data, "train") if is_for_tuning(row[0])]
     began = time.perf_counter()
     print(
-        f"{len(spellings)} spellings of Dakshina: first reading right {fmean(first(a) == first(b) for a, b, _ in spellings):.1%},"
+        f"{len(spellings)} spellings of Dakshina:"
+        f" first reading right {fmean(first(a) == first(b) for a, b, _ in spellings):.1%},"
         f" among the readings {fmean(first(a) in HINDI_LANGUAGE.readings(b) for a, b, _ in spellings):.1%},"
         f" {1000 * (time.perf_counter() - began) / len(spellings):.1f} ms a word"
     )

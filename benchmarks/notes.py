@@ -16,7 +16,7 @@ from annotations.song import Song
 from annotations.syllables import sustained_span
 from annotations.tiers import note_tier, spans_of_notes, syllable_tier
 from annotations.units import SAMPLE_RATE
-from curation.adding import add_songs
+from curation.adding import Details, add_songs
 from curation.annotating import annotate
 from curation.lyrics.language import Language
 from curation.project.folder import Project
@@ -28,7 +28,7 @@ from training.corpora import clips_of
 
 def drafted(recordings: Sequence[Recording], language: Language) -> list[Song]:
     with tempfile.TemporaryDirectory() as folder:
-        add_songs(Path(folder), recordings, language, vocals=True)
+        add_songs(Path(folder), recordings, language, Details(vocals=True))
         project = Project(Path(folder))
         annotate(project, models=Models())
         return [project.song(record) for record in project.songs.all()]

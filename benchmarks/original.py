@@ -122,7 +122,8 @@ def singing(path: Path, run: Run) -> None:
         theirs.append((time.perf_counter() - began) / seconds)
     size = voice.config.settings.size
     print(
-        f"seconds a second: ours at size {size}, score to waveform, {median(ours):.3f}; 60 steps alone {median(theirs):.3f}"
+        f"seconds a second: ours at size {size}, score to waveform, {median(ours):.3f};"
+        f" 60 steps alone {median(theirs):.3f}"
     )
     for steps in (voice.config.settings.sampling_steps, diffusion.K):
         voice.model.settings = replace(voice.config.settings, sampling_steps=steps)

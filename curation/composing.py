@@ -1,4 +1,7 @@
-"""Putting lyrics on a tune, for a voice to sing. Each vowel starts with its note, and its consonants come before that."""
+"""Putting lyrics on a tune, for a voice to sing.
+
+Each vowel starts with its note, and its consonants come before that.
+"""
 
 from msgspec.structs import replace
 

@@ -36,7 +36,10 @@ def lines_of(sheet: Sheet, language: Language) -> list[Line]:
 
 
 def rewritten(song: Song, lyrics: str, language: Language, *, hints: Sequence[str] | None = None) -> Sheet:
-    """The song's sheet with these lyrics and `hints`. A hint that it has stays with its line; a new one counts the new lines."""
+    """The song's sheet with these lyrics and `hints`.
+
+    A hint that it has stays with its line; a new one counts the new lines.
+    """
     known = dict(zip(hints_of(song.sheet), [*song.sheet.pins, *song.sheet.unused], strict=True))
     kept = [known[hint] for hint in (known if hints is None else hints) if hint in known]
     sheet = song.sheet if lyrics == song.sheet.lyrics else _with_lyrics(song.sheet, lyrics, language)
@@ -49,8 +52,8 @@ def rewritten(song: Song, lyrics: str, language: Language, *, hints: Sequence[st
 def _with_lyrics(sheet: Sheet, lyrics: str, language: Language) -> Sheet:
     """A line that has the words of an old one keeps its key, and so its pins and its labels."""
     old, new = lines_of(sheet, language), parse_lyrics(lyrics, language, source="the lyrics")
-    texts = [[fold(line.text) for line in lines] for lines in (old, new)]
-    blocks = SequenceMatcher(None, *texts).get_matching_blocks()
+    before, after = ([fold(line.text) for line in lines] for lines in (old, new))
+    blocks = SequenceMatcher(None, before, after).get_matching_blocks()
     kept = {new[b + i].number: old[a + i].key for a, b, size in blocks for i in range(size)}
     moved, used = defaultdict(list), set(kept.values())
     for line in (line for line in old if line.key not in used):

@@ -35,7 +35,10 @@ class Meter(NamedTuple):
 
 
 class Vocal:
-    """`digest` stands for the 44.1 kHz samples that `load` gives. They come from `source`, from its sample `lead` on."""
+    """`digest` stands for the 44.1 kHz samples that `load` gives.
+
+    They come from `source`, from its sample `lead` on.
+    """
 
     def __init__(self, digest: str, load: Callable[[], Floats], cache: Path, source: Path, lead: int = 0) -> None:
         self._digest, self.load, self._cache, self._source, self._lead = digest, load, cache, source, lead

@@ -86,8 +86,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     f0: Literal["score", "mel"] = "score"
     seed: Annotated[int, Meta(ge=0, le=2**32)] = 0
     precision: Literal["auto", "bf16", "fp32"] = "auto"
-    style_weight: Weight = 1.0
-    pitch_weight: Weight = 6.0
+    style_weight: Weight = 0.5
+    pitch_weight: Weight = 100.0
     sampler: Literal["ddim", "ddpm"] = "ddim"
     sampling_steps: Annotated[int, Meta(ge=1, le=60)] = 4
     temperature: Annotated[float, Meta(ge=0, le=1)] = 0.1

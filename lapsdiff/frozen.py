@@ -1,7 +1,8 @@
-"""What a run fixes before its main training: how its encoders' vectors are reduced, its words' vectors, and its critics."""
+"""What a run fixes before its main training: its encoders' reductions, its words' vectors, and its critics."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +10,7 @@ from torch import Tensor, nn
 from annotations.phones import PAUSES
 from annotations.score import Score, worded
 from curation.sound.audio import Floats
+from curation.sound.models import best_device
 from lapsdiff.config import ARTICULATORY, Config, Preset
 from lapsdiff.inputs import Entries, articulatory_vectors, entries_of
 from lapsdiff.model.jdcnet import JDCNet
@@ -17,6 +19,7 @@ from lapsdiff.model.style import StyleEncoder
 from lapsdiff.pretrained import SoundEncoder, TextEncoder
 
 Tensors = dict[str, Tensor]
+Critic = TypeVar("Critic", JDCNet, StyleEncoder)
 
 SOUND_SLOTS = ("music", "speech")
 
@@ -44,11 +47,17 @@ class Frozen:
         self.text = cache(lambda slot: TextEncoder(getattr(encoders, slot), slot))
         self.sound = cache(lambda slot: SoundEncoder(getattr(encoders, slot), slot))
 
-    def critic(self, name: str, device: torch.device) -> nn.Module:
-        """``jdcnet`` or ``style``."""
-        critic = {"jdcnet": JDCNet, "style": StyleEncoder}[name]()
+    @cached_property
+    def jdcnet(self) -> JDCNet:
+        return self._critic("jdcnet", JDCNet())
+
+    @cached_property
+    def style(self) -> StyleEncoder:
+        return self._critic("style", StyleEncoder())
+
+    def _critic(self, name: str, critic: Critic) -> Critic:
         critic.load_state_dict(under(f"{name}.", self.tensors))
-        return critic.to(device).eval().requires_grad_(False)
+        return critic.to(best_device()).eval().requires_grad_(False)
 
     def entries(self, score: Score) -> Entries:
         if not self.config.settings.preset.has(Preset.LANGUAGE):

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 import torch
@@ -70,7 +68,7 @@ class Voice:
         stand_ins = stand_ins_for(scores, self.config)
         return [f"the voice never heard “{name}”, so it sings “{other}”" for name, other in stand_ins.items()]
 
-    def sing(self, score: Score, manner: Manner = Manner()) -> Floats:  # noqa: B008
+    def sing(self, score: Score, manner: Manner = Manner()) -> Floats:
         """44.1 kHz sound, as long as the score. A whole song is sung a phrase at a time."""
         if score.length < FRAME:
             raise InputError(f"{score.id}: is too short to sing")
@@ -83,7 +81,7 @@ class Voice:
         return sound
 
     @torch.no_grad()
-    def mel_and_pitch(self, score: Score, manner: Manner = Manner()) -> tuple[Tensor, Floats]:  # noqa: B008
+    def mel_and_pitch(self, score: Score, manner: Manner = Manner()) -> tuple[Tensor, Floats]:
         """The log mel (frames, bands) and each frame's MIDI pitch, NaN where it is unvoiced."""
         model, entries = self.model, Entries(*stack([self.frozen.entries(score)], self.device))
         e_c = model.encode(entries)
@@ -104,15 +102,14 @@ class Voice:
             return model.settings.temperature * torch.randn(*pitch.shape, MEL_BANDS, generator=random).to(self.device)
 
         mel = model.generate(regulated, pitch, frames.present, noise)
-        return mel[0].cpu(), (pitch if model.pitch else self._jdcnet.read(mel, frames.present))[0].cpu().numpy()
-
-    @cached_property
-    def _jdcnet(self) -> Any:
-        return self.frozen.critic("jdcnet", self.device)
+        return mel[0].cpu(), (pitch if model.pitch else self.frozen.jdcnet.read(mel, frames.present))[0].cpu().numpy()
 
 
 def _phrases(score: Score) -> Iterator[tuple[int, Score]]:
-    """A long score in pieces that are cut in its pauses, each with its start. The middle of a long pause is left out."""
+    """A long score in pieces that are cut in its pauses, each with its start.
+
+    The middle of a long pause is left out.
+    """
     if score.length <= 2 * _PHRASE:
         yield 0, score
         return

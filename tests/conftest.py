@@ -1,12 +1,13 @@
-import shutil
+import io
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from lapsdiff.trainer import train
 
 from annotations.phones import HINDI
 from annotations.segment import Status
+from app.cli import studio
 from curation.adding import add_demo
 from curation.annotating import annotate
 from curation.demo.singer import Singer, sing_segment
@@ -17,6 +18,8 @@ from curation.project.overview import Filter
 from curation.settings import Models
 from curation.sound.audio import write_audio
 from lapsdiff.run import Run
+from lapsdiff.training.trainer import Plan, train
+from tests.acting import copy_of
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
@@ -29,6 +32,21 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LAPSDIFF_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def lapsdiff(monkeypatch, capsys):
+    """Runs a command, and gives its exit code, its output, and the lines of its errors."""
+
+    def call(*arguments, program=studio, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["lapsdiff", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin), "utf-8"))
+        with pytest.raises(SystemExit) as ended:
+            program.main()
+        out, err = capsys.readouterr()
+        return ended.value.code, out, [line for line in err.splitlines() if "% " not in line[:5]]
+
+    return call
 
 
 @pytest.fixture(scope="session")
@@ -69,7 +87,7 @@ def annotated(tmp_path_factory):
 
 @pytest.fixture
 def project(annotated, tmp_path):
-    return Project(shutil.copytree(annotated.path, tmp_path / "project"))
+    return copy_of(annotated, tmp_path / "project")
 
 
 @pytest.fixture
@@ -87,5 +105,5 @@ def corpus(annotated, tmp_path_factory):
 @pytest.fixture(scope="session")
 def run(corpus, tmp_path_factory):
     trained = Run(tmp_path_factory.mktemp("runs") / "voice")
-    train(corpus, trained, steps=90)
+    train(corpus, trained, Plan({}, steps=90))
     return trained

@@ -1,4 +1,4 @@
-"""Train the three small networks that read Hindi lyrics: ``python -m training.choosers DATA schwa|forward|backward``."""
+"""Train a network that reads Hindi lyrics: ``python -m training.choosers DATA schwa|forward|backward``."""
 
 import argparse
 import json

@@ -31,7 +31,10 @@ def lists_in(corpus: Path) -> dict[str, Path]:
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str, Score | InputError]]:
-    """Each line's number and text, and its score or what is wrong with it. A title above the first line is passed over."""
+    """Each line's number and text, and its score or what is wrong with it.
+
+    A title above the first line is passed over.
+    """
     started = False
     for number, line in numbered_lines(path, limit_mb=200):
         started = started or re.search(r"\|[^|]*\d", line) is not None

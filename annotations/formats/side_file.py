@@ -32,7 +32,10 @@ class SongFacts(Struct, frozen=True):
 
 
 class SegmentFacts(Struct, frozen=True):
-    """`start` is in the song. `words` and `syllables` start and end so many samples after it; a word has its line's key."""
+    """`start` is in the song.
+
+    `words` and `syllables` start and end so many samples after it; a word has its line's key.
+    """
 
     start: Time
     words: list[tuple[Time, Time, str, int | None]]

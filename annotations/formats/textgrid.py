@@ -37,7 +37,8 @@ TIERS: Mapping[str, Callable[[Segment], list[Span[str]]]] = {
     "segments": lambda segment: [Span(segment.start, segment.end, segment.id)],
 }
 OPENCPOP_TIERS = {
-    "句子": "segments", "汉字": "words", "音节": "syllables", "音高": "notes", "音长": "lengths", "音素": "phones", "连音": "slurs",
+    "句子": "segments", "汉字": "words", "音节": "syllables", "音高": "notes",
+    "音长": "lengths", "音素": "phones", "连音": "slurs",
 }  # fmt: skip
 
 _ROLES = OPENCPOP_TIERS | {spelling: name for name in TIERS for spelling in (name, name[:-1])} | {"phonemes": "phones"}

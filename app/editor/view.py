@@ -46,7 +46,8 @@ def segment_view(studio: Studio, stored: Stored) -> dict[str, Any]:
         "to": last,
         "song": {
             "number": song.number, "name": song.name, "singer": song.singer, "length": song.length,
-            "vocal": record.audio.vocal[-16:], "tuning": song.tuning, "tonic": song.tonic, "segments": project.overview.strip(song.number),
+            "vocal": record.audio.vocal[-16:], "tuning": song.tuning, "tonic": song.tonic,
+            "segments": project.overview.strip(song.number),
         },
         "table": {**language.phones, **dict(zip(PAUSES, ("silence", "breath"), strict=True))},
         "phones": [

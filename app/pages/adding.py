@@ -44,9 +44,12 @@ def adding_form(studio: Studio, listing: Callable[[], None]) -> None:
                 )
                 backend = gr.Radio(_BACKENDS, value=Backend.HYBRID.value, label="Aligner")
                 shortest = gr.Slider(
-                    *SHORTEST_NOTE_RANGE, value=lambda: project.shortest_note, step=0.01, label="Shortest note, in seconds",
+                    *SHORTEST_NOTE_RANGE,
+                    value=lambda: project.shortest_note,
+                    step=0.01,
+                    label="Shortest note, in seconds",
                     info="A shorter turn of pitch is an ornament. Annotate applies it to untouched drafts.",
-                )  # fmt: skip
+                )
             with gr.Row():
                 add = gr.Button("Add and annotate", variant="primary")
                 demo = gr.Button("Try the synthetic demo song")
@@ -69,9 +72,17 @@ def adding_form(studio: Studio, listing: Callable[[], None]) -> None:
             return read_lyrics(texts[0]) if len(texts) == 1 and len(uploads or []) <= 2 else gr.skip()
 
     def add_uploads(
-        uploads: list[str] | None, typed: str, a_cappella: bool, who: str, vocal: str | None, words: str | None, aligner: str,
-        shortest_note: float, request: gr.Request, progress: gr.Progress = gr.Progress(),  # noqa: B008
-    ) -> tuple[object, object, object, str]:  # fmt: skip
+        uploads: list[str] | None,
+        typed: str,
+        a_cappella: bool,
+        who: str,
+        vocal: str | None,
+        words: str | None,
+        aligner: str,
+        shortest_note: float,
+        request: gr.Request,
+        progress: gr.Progress = gr.Progress(),  # noqa: B008
+    ) -> tuple[object, object, object, str]:
         details = Details(
             a_cappella, Path(vocal) if vocal else None, who.strip(), author=user_of(request).name, models=studio.models
         )

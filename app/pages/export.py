@@ -17,9 +17,13 @@ from curation.project.folder import Project
 from curation.settings import Format
 
 _FORMATS = {
-    Format.OPENCPOP: "Opencpop corpus, for training", Format.OPENVPI: "openvpi DiffSinger", Format.HTK: "HTK labels, for NNSVS",
-    Format.TEXTGRID: "TextGrids, for Praat", Format.OPENCPOP_TEXTGRID: "Opencpop's seven-tier TextGrids", Format.MIDI: "MIDI",
-}  # fmt: skip
+    Format.OPENCPOP: "Opencpop corpus, for training",
+    Format.OPENVPI: "openvpi DiffSinger",
+    Format.HTK: "HTK labels, for NNSVS",
+    Format.TEXTGRID: "TextGrids, for Praat",
+    Format.OPENCPOP_TEXTGRID: "Opencpop's seven-tier TextGrids",
+    Format.MIDI: "MIDI",
+}
 _FILLERS = 5
 
 

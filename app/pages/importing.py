@@ -45,7 +45,7 @@ def importing_form(studio: Studio, live: Live) -> None:
             own = Path(tempfile.mkdtemp(prefix=".uploads-", dir=studio.project.path))
             (own / "corpus").mkdir()
             copies = side_by_side(uploads or [], own / "corpus")
-            table, words = (file and shutil.copy(file, own) for file in (table, words))
+            table, words = (file and str(shutil.copy(file, own)) for file in (table, words))
         path = path.strip() or str(copies[0] if len(copies) == 1 else own / "corpus")
         studio.start(
             "import",

@@ -71,4 +71,5 @@ def _word(word: WrittenWord, language: Language) -> str:
     phones = " ".join(word.readings[0]) if word.readings else ""
     reading = spellings[0] if spellings else phones
     data = f'data-word="{escape(word.text)}" data-reading="{escape(reading)}" title="{escape(phones)}"'
-    return f'<button class="{"" if phones else "unknown"}" {data}>{escape(word.text)}<small>{escape(reading or "unknown")}</small></button>'
+    face = f"{escape(word.text)}<small>{escape(reading or 'unknown')}</small>"
+    return f'<button class="{"" if phones else "unknown"}" {data}>{face}</button>'

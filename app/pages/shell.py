@@ -90,6 +90,13 @@ def mount_pages(api: FastAPI, studio: Studio, *, largest_upload: str) -> FastAPI
     styles = "".join(f'<link rel="stylesheet" href="/{name}/static/{name}.css">' for name in ("pages", "editor"))
     api.mount("/pages/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return gr.mount_gradio_app(
-        api, blocks, "/", theme=theme, head=styles + _LINKS, footer_links=[], max_file_size=largest_upload, ssr_mode=False,
+        api,
+        blocks,
+        "/",
+        theme=theme,
+        head=styles + _LINKS,
+        footer_links=[],
+        max_file_size=largest_upload,
+        ssr_mode=False,
         enable_monitoring=False,
-    )  # fmt: skip
+    )

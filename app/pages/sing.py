@@ -1,6 +1,5 @@
 """Sing: hear a trained voice sing a segment as it is labelled now, or new lyrics on a tune."""
 
-import base64
 from pathlib import Path
 
 import gradio as gr
@@ -11,15 +10,16 @@ from annotations.score import Score, score_to_sing, transposed
 from annotations.segment import Status
 from annotations.units import SAMPLE_RATE, name_to_midi
 from app.editor.media import spectrogram_of, wav_of
-from app.pages.widgets import note, shown_to_user
+from app.pages.widgets import figure, note, shown_to_user
 from app.studio import Studio
 from curation.composing import compose, syllables_of
 from curation.lyrics.language import HINDI_LANGUAGE
 from curation.project.overview import Filter
 from curation.sound.audio import Floats
+from curation.sound.files import data_url
 
 _MOST_LISTED = 200
-_NOTES = "One for each syllable, as C4 or in sargam: Sa Re*2 Ga~Pa _ .Ni Sa'. * gives beats, ~ slurs, _ rests; komal is lower case."
+_NOTES = "One a syllable: `C4`, or `Sa Re*2 Ga~Pa _ .Ni Sa'`. `*` gives beats, `~` slurs, `_` rests; `re` is komal."
 
 
 def sing_page(studio: Studio, tab: gr.Tab) -> None:
@@ -46,9 +46,10 @@ def sing_page(studio: Studio, tab: gr.Tab) -> None:
                     start_new = gr.Button("Sing these", variant="primary")
             with gr.Accordion("Transposition and seed", open=False):
                 manner = [
-                    gr.Number(0, label="Seed", precision=0, minimum=0, maximum=2**32), gr.Slider(-24, 24, 0, step=1, label="Semitones up"),
+                    gr.Number(0, label="Seed", precision=0, minimum=0, maximum=2**32),
+                    gr.Slider(-24, 24, 0, step=1, label="Semitones up"),
                     gr.Checkbox(label="Let the voice time the phones within each note"),
-                ]  # fmt: skip
+                ]
         with gr.Column(scale=3):
             result = gr.HTML(note("Choose a trained voice and what it should sing.", "empty"), js_on_load=None)
 
@@ -82,7 +83,7 @@ def sing_page(studio: Studio, tab: gr.Tab) -> None:
             labelled = project.history.get(name).segment
             recorded = project.read_vocal(studio.record_of(labelled), labelled.start, labelled.end)
             return _sung(studio, run, studio.score_for(studio.voice(run), labelled), *how) + _player(
-                "The recording", recorded, spectrogram_of(recorded)
+                "The recording", recorded
             )
 
     def sing_new(
@@ -108,17 +109,11 @@ def _sung(studio: Studio, run: str | None, score: Score, *how: int) -> str:
 
     voice, manner = studio.voice(run), Manner(int(how[0] or 0), int(how[1]), bool(how[2]))
     sound = voice.sing(score, manner)
-    plot = _inline("image/png", png_of(pitch_figure(Sound(sound).pitch, transposed(score, manner.transpose))))
-    shown = f'<figure class="sound"><figcaption>Its pitch against the score</figcaption><img class="plot" alt="Pitch" src="{plot}"></figure>'
-    return _player("The voice", sound, spectrogram_of(sound)) + shown + "".join(map(note, voice.notices([score])))
+    plot = data_url("image/png", png_of(pitch_figure(Sound(sound).pitch, transposed(score, manner.transpose))))
+    shown = figure("Its pitch against the score", f'<img class="plot" alt="Pitch" src="{plot}">')
+    return _player("The voice", sound) + shown + "".join(map(note, voice.notices([score])))
 
 
-def _player(title: str, sound: Floats, picture: bytes) -> str:
-    return (
-        f'<figure class="sound"><figcaption>{title}</figcaption><img alt="Spectrogram" src="{_inline("image/jpeg", picture)}">'
-        f'<audio controls src="{_inline("audio/wav", wav_of(sound, SAMPLE_RATE))}"></audio></figure>'
-    )
-
-
-def _inline(kind: str, data: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+def _player(title: str, sound: Floats) -> str:
+    picture, wav = data_url("image/jpeg", spectrogram_of(sound)), data_url("audio/wav", wav_of(sound, SAMPLE_RATE))
+    return figure(title, f'<img alt="Spectrogram" src="{picture}"><audio controls src="{wav}"></audio>')

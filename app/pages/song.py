@@ -77,9 +77,17 @@ def song_form(studio: Studio, live: Live) -> None:
         ]
 
     def store(
-        number: int | None, before: Sheet, text: str, typed: str, singer: str, source: str, licence: str, where: str | None,
-        vocal: str | None, request: gr.Request,
-    ) -> list[object]:  # fmt: skip
+        number: int | None,
+        before: Sheet,
+        text: str,
+        typed: str,
+        singer: str,
+        source: str,
+        licence: str,
+        where: str | None,
+        vocal: str | None,
+        request: gr.Request,
+    ) -> list[object]:
         with shown_to_user():
             record, lines = chosen(number), ["Stored."]
             if text != before.lyrics or typed.split() != hints_of(before):

@@ -6,7 +6,10 @@ from curation.project.accounts import LOCAL_USER, User
 from curation.project.folder import Project
 
 _COLUMNS = ("Name", "Role", "Approved", "Minutes", "Of those, reviewed", "Reviews given", "Has open")
-_ALONE = "This project has no accounts, so it is open to you alone, on this machine.\nTo work with others, run: lapsdiff user add PROJECT NAME --role owner"
+_ALONE = (
+    "This project has no accounts, so it is open to you alone, on this machine.\n"
+    "To work with others, run: lapsdiff user add PROJECT NAME --role owner"
+)
 _REVIEW = "To review, choose “To review” in the queue under Correct, and approve what another has approved."
 
 

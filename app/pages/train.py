@@ -6,7 +6,7 @@ import gradio as gr
 
 from annotations.errors import InputError
 from app.access import require_owner
-from app.pages.widgets import Live, heading, note, player, shown_to_user, table, user_of
+from app.pages.widgets import Live, figure, heading, note, player, shown_to_user, table, user_of
 from app.studio import Studio
 from lapsdiff.config import Preset
 from lapsdiff.run import runs_in
@@ -17,7 +17,7 @@ def train_page(studio: Studio, live: Live) -> None:
         with gr.Column(scale=2):
             minutes = gr.Number(
                 15, label="Minutes to train", minimum=0.1, maximum=10_000,
-                info="The size suits this machine. You can close the page meanwhile. On the same export, a voice goes on where it stopped.",
+                info="You can close the page meanwhile. On the same export, a voice goes on where it stopped.",
             )  # fmt: skip
             with gr.Accordion("Model", open=False):
                 preset = gr.Dropdown(
@@ -73,10 +73,11 @@ def _curve(title: str, points: Sequence[tuple[int, float]]) -> str:
     last, low, high = points[-1][0], min(value for _, value in points), max(value for _, value in points)
     places = [(48 + 280 * step / last, 130 - 110 * (value - low) / (high - low or 1)) for step, value in points]
     labels = [(44, 24, f"{high:.3f}"), (44, 134, f"{low:.3f}"), (332, 152, f"{last} steps")]
-    return (
-        f'<figure class="sound"><figcaption>{title}</figcaption><svg viewBox="0 0 340 158" role="img" aria-label="{title}">'
+    return figure(
+        title,
+        f'<svg viewBox="0 0 340 158" role="img" aria-label="{title}">'
         f'<path d="M48 12V138H332"/><polyline points="{" ".join(f"{x:.1f},{y:.1f}" for x, y in places)}"/>'
         + '<circle r="3" cx="{:.1f}" cy="{:.1f}"/>'.format(*places[-1])
         + "".join(f'<text x="{x}" y="{y}">{text}</text>' for x, y, text in labels)
-        + "</svg></figure>"
+        + "</svg>",
     )

@@ -48,9 +48,12 @@ def spot_link(text: str, segment: str, at: int = 0) -> Markup:
     return Markup(f'<a href="#" data-segment="{html.escape(segment)}" data-at="{at}">{html.escape(text)}</a>')
 
 
+def figure(title: str, markup: str) -> str:
+    return f'<figure class="sound"><figcaption>{html.escape(title)}</figcaption>{markup}</figure>'
+
+
 def player(title: str, address: str) -> str:
-    audio = f'<audio controls preload="none" src="{html.escape(address)}"></audio>'
-    return f'<figure class="sound"><figcaption>{html.escape(title)}</figcaption>{audio}</figure>'
+    return figure(title, f'<audio controls preload="none" src="{html.escape(address)}"></audio>')
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

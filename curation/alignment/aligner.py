@@ -14,7 +14,7 @@ from annotations.units import samples_to_seconds
 from curation.alignment.decoding import Heard, decode, decode_between
 from curation.alignment.doubts import fits, misfits, sung_lines, unheard
 from curation.alignment.encoder import FRAME
-from curation.alignment.graph import UNWRITTEN, free_graph, strict_graph
+from curation.alignment.graph import UNWRITTEN, Node, free_graph, strict_graph
 from curation.alignment.head import Evidence
 from curation.alignment.viterbi import Favour
 from curation.lyrics.lines import Line
@@ -67,7 +67,7 @@ def _free_path(
 ) -> list[Heard]:
     """Where lines are missing and unwritten singing lies in their place, they are put there if they fit at all."""
     graph, favours = free_graph(lines, table), _favours(lines, pins)
-    heard = decode_between(graph, evidence, table, stretch.start, stretch.end, favours=favours)
+    heard = _without_false_repeats(decode_between(graph, evidence, table, *stretch[:2], favours=favours), pins)
     sung = [Span(steps[0].start, steps[-1].end, steps[0].node.line) for steps in sung_lines(heard)]
     found = {line for _, _, line in sung}
     marks = [Span(0, stretch.start, stretch.label.start - 1), *sung, Span(stretch.end, 0, stretch.label.stop)]
@@ -80,6 +80,18 @@ def _free_path(
                     _in_line(step, step.node.line + missed.start) if step.node.line >= 0 else step for step in tried
                 ]
                 heard = [*(s for s in heard if s.start < start), *moved, *(s for s in heard if s.start >= end)]
+    return heard
+
+
+def _without_false_repeats(heard: list[Heard], pins: Sequence[Pin]) -> list[Heard]:
+    """Singing that was taken for a line which is heard well elsewhere, and does not sound like it, is unwritten."""
+    sung = sung_lines(heard)
+    well_heard = {steps[0].node.line for steps in sung if fits(steps)}
+    for steps in (steps for steps in sung if steps[0].node.line in well_heard and not fits(steps)):
+        start, end = steps[0].start, steps[-1].end
+        if not any(start <= pin.at + _HINT_FRAMES.stop * FRAME and pin.at < end for pin in pins):
+            unwritten = Heard(Node(UNWRITTEN), start, end, 0.0, 0.0)
+            heard = [*(step for step in heard if step.start < start), unwritten, *(s for s in heard if s.start >= end)]
     return heard
 
 

@@ -17,7 +17,10 @@ _MOST_SWELLING = 200
 
 @contextmanager
 def unpacked(path: Path) -> Iterator[Path]:
-    """The path itself, or a folder with the files of a zip. zipfile keeps each inside it, and within its stated size."""
+    """The path itself, or a folder with the files of a zip.
+
+    zipfile keeps each inside it, and within its stated size.
+    """
     if path.suffix.lower() != ".zip" or not path.is_file():
         yield path
         return

@@ -31,7 +31,7 @@ class Dataset:
 
     @property
     def shares(self) -> dict[str, Share]:
-        lengths = defaultdict(list)
+        lengths = defaultdict[str, list[int]](list)
         for name, tally in self.tallies.items():
             lengths[self.splits[song_number_of(name)]] += tally.segment_lengths
         songs = Counter(self.splits.values())

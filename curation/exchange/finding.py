@@ -1,6 +1,5 @@
 """Finding the labels under a path, in whichever format they are, and the audio that each is of."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from annotations.formats.openvpi import read_csv, read_ds
 from annotations.formats.side_file import SIDE_FILE, SideFile, read_side_file, with_facts
 from annotations.formats.textgrid import read_textgrid
 from annotations.labels import Labels
+from annotations.segment import SEGMENT_ID
 from curation.recordings import audio_files, files_under
 
 _LIST_NAMES = {f"{name}.txt" for name in (ALL_LINES, *SPLITS)}
@@ -39,19 +39,15 @@ class Shelf:
 
     def find(self, name: str, near: Path) -> Path | None:
         def closeness(file: Path) -> tuple[bool, int, bool]:
-            shared = os.path.commonprefix([file.resolve().parent.parts, near.resolve().parent.parts])
+            shared = set(file.absolute().parents) & set(near.absolute().parents)
             return file.stem == name, len(shared), file.suffix.lower() in (".wav", ".flac")
 
-        *others, best = sorted(self._named.get(_key(name), []), key=closeness) or [None]
-        if (
-            best
-            and others
-            and (other := others[-1])
-            and closeness(other) == closeness(best)
-            and other.parent != best.parent
-        ):
-            raise InputError(f"{near}: both {other} and {best} could be the audio of “{name}”; keep one")
-        return best
+        match sorted(self._named.get(_key(name), []), key=closeness):
+            case [*_, other, best] if closeness(other) == closeness(best) and other.parent != best.parent:
+                raise InputError(f"{near}: both {other} and {best} could be the audio of “{name}”; keep one")
+            case [*_, best]:
+                return best
+        return None
 
 
 def _key(name: str) -> str:
@@ -117,8 +113,9 @@ def _opencpop(lists: dict[str, Path]) -> Found:
 
 def _completed(found: Found) -> Found:
     for index, labels in enumerate(found.labels):
-        name = labels.name.zfill(10) if labels.name.isdecimal() else labels.name
-        if facts := found.side_file.segments.get(name):
-            labels.name, labels.clip = name, True
+        name = labels.name.zfill(10) if labels.name.isdecimal() and labels.clip else labels.name
+        labels.clip = labels.clip or (found.path.suffix.lower() == ".lab" and bool(SEGMENT_ID.fullmatch(name)))
+        if labels.clip and (facts := found.side_file.segments.get(name)):
+            labels.name = name
             found.labels[index] = with_facts(labels, facts)
     return found

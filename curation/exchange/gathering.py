@@ -18,9 +18,9 @@ from annotations.labels import Labels
 from annotations.phones import PhoneTable
 from annotations.recutting import fixes_within
 from annotations.repeats import lines_sung
-from annotations.segment import Part, Segment, Status, segment_id
+from annotations.segment import SEGMENT_ID, Part, Segment, Status, segment_id
 from annotations.song import Sheet, Song
-from annotations.tiers import Span, word_tier
+from annotations.tiers import Label, Span, word_tier
 from annotations.units import LONGEST_HOURS, SAMPLE_RATE, samples_to_seconds, seconds_to_samples
 from curation.exchange.finding import Found, Shelf
 from curation.segments import cut_segments, parts_within, segment_of
@@ -28,7 +28,6 @@ from curation.sound.audio import Floats, decode
 
 NOT_LABELLED = "not among the imported labels"
 
-_OUR_ID = re.compile(r"(?!0000)\d{10}")
 # As slicers name their clips.
 _NUMBERED = re.compile(r"^(.+)[-_#]\d{1,6}$")
 _MOST_DISAGREEMENT = seconds_to_samples(0.1)
@@ -55,7 +54,7 @@ class Take:
 
 def song_name(clip: str) -> str:
     """What the clips of one song have in common."""
-    return clip[:4] if _OUR_ID.fullmatch(clip) else _NUMBERED.sub(r"\1", clip)
+    return clip[:4] if SEGMENT_ID.fullmatch(clip) else _NUMBERED.sub(r"\1", clip)
 
 
 def takes_in(found: Sequence[Found]) -> list[Take]:
@@ -129,7 +128,7 @@ def song_of(
     """With ids of our form kept, and a line for each label that had to move."""
     names = [name for _, _, each in placed for name in ([each.name] if each.clip else [s.label for s in each.segments])]
     keeps_ids = (
-        all(map(_OUR_ID.fullmatch, names)) and len({name[:4] for name in names}) == 1 and len({*names}) == len(names)
+        all(map(SEGMENT_ID.fullmatch, names)) and len({name[:4] for name in names}) == 1 and len({*names}) == len(names)
     )
     number = int(names[0][:4]) if keeps_ids else 0
     ids = (each for n in count(1) if (each := segment_id(number, n)) not in names)
@@ -167,9 +166,12 @@ def given_segments(labels: Labels, parts: Sequence[Part], end: int) -> list[Span
 
 
 def _shifted(labels: Labels, by: int) -> Labels:
-    tiers = {name: getattr(labels, name) for name in ("phones", "notes", "syllables", "words")}
+    def later(tier: Sequence[Span[Label]]) -> list[Span[Label]]:
+        return [Span(start + by, end + by, label) for start, end, label in tier]
+
+    notes = labels.notes and later(labels.notes)
     return changed(
-        labels, **{name: tier and [Span(a + by, b + by, x) for a, b, x in tier] for name, tier in tiers.items()}
+        labels, phones=later(labels.phones), notes=notes, syllables=later(labels.syllables), words=later(labels.words)
     )
 
 

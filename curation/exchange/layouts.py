@@ -30,7 +30,10 @@ class Chosen:
 
 
 class Layout:
-    """Paths are inside the export. `whole` and `clips` are where the sound goes, and `side` where the side file does."""
+    """Paths are inside the export.
+
+    `whole` and `clips` are where the sound goes, and `side` where the side file does.
+    """
 
     clips: str | None = None
     side: str | None = None

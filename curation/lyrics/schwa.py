@@ -1,4 +1,7 @@
-"""Which schwas speech drops. Ohala's rule is one clue to a learned choice, which also sees the words inside a compound."""
+"""Which schwas speech drops.
+
+Ohala's rule is one clue to a learned choice, which also sees the words inside a compound.
+"""
 
 from collections.abc import Collection, Sequence
 

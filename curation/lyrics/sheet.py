@@ -60,6 +60,8 @@ def read_sheet(lyrics: str) -> list[Row]:
     openers = Counter(text.partition(": ")[0] for text in texts if re.match(r"[^\s:\[]+: ", text))
     singers = {name for name, count in openers.items() if count > 1}
     rows = [_row(text, singers, int(offset[1]) / 1000 if offset else 0) for text in texts]
+    if all(row.doubtful for row in rows if row.sung):
+        return [Row(row.sung, row.aside[: -1 if row.doubtful else None], row.times) for row in rows]
     if (index := _heading(rows)) is not None:
         rows[index] = replace(rows[index], aside=((rows[index].sung, "title"),), doubtful=True)
     return rows

@@ -51,5 +51,8 @@ def letter_clues(word: str, index: int, written: str, habit: Habit) -> list[str]
     pairs = (letters[_LETTERS_BEFORE + shift :][:2] for shift in (-1, 0))
     return [
         *(f"{place}{seen}" for place, seen in enumerate([*letters, *signs, *pairs])),
-        habit, f"english {bool(frequency(word, 'en') or frequency(word[::-1], 'en'))}", f"left {min(len(word) - index, 9)}", f"ends {word[-1]}",
-    ]  # fmt: skip
+        habit,
+        f"english {bool(frequency(word, 'en') or frequency(word[::-1], 'en'))}",
+        f"left {min(len(word) - index, 9)}",
+        f"ends {word[-1]}",
+    ]

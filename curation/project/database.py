@@ -37,7 +37,12 @@ CREATE TABLE songs (
     split TEXT,
     removed INTEGER NOT NULL DEFAULT 0
 );
-CREATE TABLE defects (song INTEGER NOT NULL REFERENCES songs, start INTEGER NOT NULL, end INTEGER NOT NULL, why TEXT NOT NULL);
+CREATE TABLE defects (
+    song INTEGER NOT NULL REFERENCES songs,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL,
+    why TEXT NOT NULL
+);
 CREATE INDEX defects_by_song ON defects (song, start);
 CREATE TABLE changes (
     id INTEGER PRIMARY KEY,
@@ -75,7 +80,11 @@ CREATE TABLE segments (
     tally TEXT NOT NULL
 );
 CREATE TABLE users (name TEXT PRIMARY KEY COLLATE NOCASE, role TEXT NOT NULL, password TEXT NOT NULL);
-CREATE TABLE sessions (digest TEXT PRIMARY KEY, name TEXT NOT NULL REFERENCES users ON DELETE CASCADE, time REAL NOT NULL);
+CREATE TABLE sessions (
+    digest TEXT PRIMARY KEY,
+    name TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
+    time REAL NOT NULL
+);
 CREATE TABLE stimuli (token TEXT PRIMARY KEY, system TEXT NOT NULL, segment TEXT NOT NULL, test INTEGER NOT NULL);
 CREATE TABLE ratings (
     listener TEXT NOT NULL,

@@ -196,11 +196,19 @@ def _summary(segment: Segment) -> dict[str, object]:
     sureness += [1.0 if note.by_person else note.confidence for note in segment.notes]
     approver, reviewer, *_ = *(segment.approvers if segment.status is Status.APPROVED else ()), "", ""
     return {
-        "id": segment.id, "song": song_number_of(segment.id), "start": segment.start, "length": segment.end - segment.start,
-        "status": segment.status, "text": text_of(segment), "phones": " ".join(sorted({p.name for p in segment.phones})),
-        "confidence": fmean(sureness or [0]), "untouched": segment.untouched, "approver": approver, "reviewer": reviewer,
+        "id": segment.id,
+        "song": song_number_of(segment.id),
+        "start": segment.start,
+        "length": segment.end - segment.start,
+        "status": segment.status,
+        "text": text_of(segment),
+        "phones": " ".join(sorted({p.name for p in segment.phones})),
+        "confidence": fmean(sureness or [0]),
+        "untouched": segment.untouched,
+        "approver": approver,
+        "reviewer": reviewer,
         "tally": to_json(tally_of(segment_to_score(segment, 0))),
-    }  # fmt: skip
+    }
 
 
 def _stored(row: sqlite3.Row) -> Stored:

@@ -1,6 +1,7 @@
 """Lists and totals of a project's segments, read without loading their labels."""
 
 import sqlite3
+import zlib
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -87,7 +88,7 @@ class Overview:
             return [name for (name,) in matching(connection, "id", wanted)]
 
     def by_annotator(self) -> list[tuple[str, int, float, int, int]]:
-        """Each person's name, their approved segments and minutes, how many of those were reviewed, and their reviews."""
+        """Each name, its approved segments and minutes, how many of those were reviewed, and its own reviews."""
         with self._database.reading() as connection:
             rows = connection.execute(
                 f"SELECT approver, reviewer, count(*), sum(length) {_SUNG} GROUP BY 1, 2"
@@ -139,10 +140,11 @@ class Overview:
         """A stamp that changes whenever a list of segments or the state of the aligner would."""
         with self._database.reading() as connection:
             stamps = connection.execute(
-                "SELECT (SELECT max(id) FROM revisions), (SELECT total(number * (removed + 2 * coalesce(length(split) * unicode(split), 0))) FROM songs),"
+                "SELECT (SELECT max(id) FROM revisions),"
+                " (SELECT group_concat(removed || coalesce(split, '')) FROM songs),"
                 " (SELECT id || state FROM jobs WHERE kind = 'learn' ORDER BY id DESC)"
             )
-            return str(tuple(stamps.fetchone()))
+            return f"{zlib.crc32(repr(tuple(stamps.fetchone())).encode()):x}"
 
     def authors(self) -> list[str]:
         with self._database.reading() as connection:

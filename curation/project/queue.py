@@ -28,7 +28,10 @@ class Queue:
             return _others(connection, author)
 
     def hand_out(self, wanted: Filter, author: str, *, after: str = "") -> str | None:
-        """The next segment that needs work and that nobody else has open, going round to the start. It becomes theirs."""
+        """The next segment that needs work and that nobody else has open, going round to the start.
+
+        It becomes theirs.
+        """
         with self._database.reading() as connection:
             rows = matching(connection, "id, status IN ('draft', 'flagged') OR :reviewer != ''", wanted).fetchall()
         place = next((index for index, (name, _) in enumerate(rows) if name == after), -1)

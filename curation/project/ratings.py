@@ -60,5 +60,5 @@ class Ratings:
     def given(self) -> list[tuple[str, str, str, int]]:
         """The system, segment, listener and score of each rating in the newest test."""
         with self._database.reading() as connection:
-            query = f"SELECT system, segment, listener, score FROM ratings JOIN stimuli USING (token) WHERE {_NEWEST} ORDER BY 1, 2, 3"
-            return list(map(tuple, connection.execute(query)))
+            query = f"SELECT system, segment, listener, score FROM ratings JOIN stimuli USING (token) WHERE {_NEWEST}"
+            return sorted(map(tuple, connection.execute(query)))

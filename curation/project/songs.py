@@ -21,7 +21,10 @@ from curation.project.languages import store_language
 
 
 class Audio(Struct, frozen=True):
-    """`digest` is the SHA-256 of the source file, in which the song starts at sample `lead`. `vocal` names its vocal."""
+    """`digest` is the SHA-256 of the source file, in which the song starts at sample `lead`.
+
+    `vocal` names its vocal.
+    """
 
     digest: str
     suffix: str
@@ -129,7 +132,10 @@ class Songs:
             return _get(connection, number)
 
     def store_draft(self, song: Song) -> None:
-        """Store the machine's first segments. They are dropped if the song has got others, or other lyrics, meanwhile."""
+        """Store the machine's first segments.
+
+        They are dropped if the song has got others, or other lyrics, meanwhile.
+        """
         with self._database.writing() as connection:
             record = _get(connection, song.number)
             if not record.annotated and record.song.sheet == song.sheet:

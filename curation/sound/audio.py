@@ -49,7 +49,10 @@ def window(blocks: Iterable[Floats], start: int, length: int) -> Iterator[Floats
 
 
 def clipped_at(path: Path) -> NDArray:
-    """The 44.1 kHz samples at which a peak is cut flat, or stays at full scale. Resampling would round such peaks off."""
+    """The 44.1 kHz samples at which a peak is cut flat, or stays at full scale.
+
+    Resampling would round such peaks off.
+    """
     found, now = [], 0.0
     for block, rate in _blocks(path, None):
         size = np.abs(block)

@@ -40,7 +40,8 @@ class BigVGAN:
             if (folder / "model.safetensors").exists():
                 weights = load_file(folder / "model.safetensors")
             else:
-                # The only form in which they are published. `weights_only` lets the file build tensors and nothing else.
+                # The only form in which they are published. `weights_only` lets the file build
+                # tensors and nothing else.
                 weights = torch.load(folder / "bigvgan_generator.pt", "cpu", weights_only=True)["generator"]
             self._weights = {name: tensor.to(best_device()) for name, tensor in _without_weight_norm(weights).items()}
             self(torch.zeros(4, MEL_BANDS))
@@ -78,7 +79,10 @@ class BigVGAN:
         )
 
     def _snake(self, name: str, hidden: Tensor) -> Tensor:
-        """x + sin²(αx) / β, worked out at twice the rate so that it does not alias. Its filters are among the weights."""
+        """x + sin²(αx) / β, worked out at twice the rate so that it does not alias.
+
+        Its filters are among the weights.
+        """
         weights, channels = self._weights, hidden.shape[1]
         alpha = weights[f"{name}.act.alpha"][:, None]
         beta = weights.get(f"{name}.act.beta", alpha).view_as(alpha)

@@ -1,5 +1,6 @@
 """Files: written so that a crash never leaves half of one, and known by their content."""
 
+import base64
 import hashlib
 import os
 import uuid
@@ -33,3 +34,8 @@ def cached(path: Path, make: Callable[[Path], object]) -> Path:
 def digest_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def data_url(kind: str, data: bytes) -> str:
+    """A file inside a page."""
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import torch
-from librosa import filters
+from librosa.filters import mel as slaney_filters
 from numpy.typing import NDArray
 from torch import Tensor
 
@@ -20,7 +20,7 @@ MEL_FLOOR = 1e-5
 @cache
 def mel_bank(rate: int = MEL_RATE, window: int = MEL_WINDOW, bands: int = MEL_BANDS) -> Tensor:
     """Slaney's filters, shaped (bins, bands)."""
-    return torch.from_numpy(filters.mel(sr=rate, n_fft=window, n_mels=bands).T.copy())
+    return torch.from_numpy(slaney_filters(sr=rate, n_fft=window, n_mels=bands).T.copy())
 
 
 def stft(samples: Tensor, window: int = MEL_WINDOW, hop: int = MEL_HOP) -> Tensor:

@@ -1,4 +1,7 @@
-"""The pretrained models that judge a sound: who seems to sing it, and Audiobox's ratings. No voice is trained on them."""
+"""The pretrained models that judge a sound: who seems to sing it, and Audiobox's ratings.
+
+No voice is trained on them.
+"""
 
 import importlib.util
 import json
@@ -26,7 +29,10 @@ _RESEMBLYZER_ADVICE = "install its weights with “pip install --no-deps resembl
 
 
 def speaker_model(source: str) -> Callable[[Floats], Tensor]:
-    """From 44.1 kHz sound to a vector of unit length. `source` is ``resemblyzer``, or an x-vector model's name or folder."""
+    """From 44.1 kHz sound to a vector of unit length.
+
+    `source` is ``resemblyzer``, or an x-vector model's name or folder.
+    """
     embed = _resemblyzer() if source == RESEMBLYZER else _x_vectors(source)
     return torch.no_grad()(lambda sound: functional.normalize(embed(_at_16k(sound).to(best_device())), dim=0).cpu())
 

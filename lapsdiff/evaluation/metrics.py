@@ -1,4 +1,7 @@
-"""The measures that need no pretrained judge. Each compares sound with a recording of the same length, frame by frame."""
+"""The measures that need no pretrained judge.
+
+Each compares sound with a recording of the same length, frame by frame.
+"""
 
 import math
 from dataclasses import dataclass
@@ -82,7 +85,10 @@ def notes_in_tune(score: Score, sung: Sound) -> float:
 
 
 def mel_cepstra(power: NDArray) -> NDArray:
-    """The cosine series of each frame's log magnitude on the warped frequency axis. It is floored 90 dB below the peak."""
+    """The cosine series of each frame's log magnitude on the warped frequency axis.
+
+    It is floored 90 dB below the peak.
+    """
     return 0.5 * np.log(np.maximum(power, 1e-9 * power.max() + 1e-30)) @ _cosines()
 
 

@@ -31,7 +31,10 @@ def stimuli(
 
 
 def _levelled(samples: Floats) -> Floats:
-    """At the voices' own 24 kHz, so that its treble does not give the recording away. Pauses do not count in the level."""
+    """At the voices' own 24 kHz, so that its treble does not give the recording away.
+
+    Pauses do not count in the level.
+    """
     sound = resample(samples, SAMPLE_RATE, MEL_RATE)
     levels = frame_levels(sound, MEL_RATE // 20)
     sung = 10 * np.log10(np.mean(10 ** (levels[levels > levels.max() - _GATE_DB] / 10)))

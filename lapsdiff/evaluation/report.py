@@ -1,6 +1,5 @@
 """Writing an evaluation: its tables in each form, the poster's figure, and one page that holds everything."""
 
-import base64
 import io
 from html import escape
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import soundfile
 from matplotlib.figure import Figure
 
-from curation.sound.files import replacing
+from curation.sound.files import data_url, replacing
 from curation.sound.mel import MEL_RATE
 from lapsdiff.evaluation.measuring import Results
 from lapsdiff.evaluation.metrics import Sound
@@ -18,10 +17,17 @@ from lapsdiff.figures import draw_pitch, mels_figure, png_of
 
 REPORT = "report.html"
 
-_STYLE = """body { font: 14px system-ui, sans-serif; max-width: 1280px; margin: 1em auto; padding: 0 1em; color: #111; background: #fff }
-h1 { font-size: 22px } h2 { font-size: 16px; margin-top: 1.6em } table { border-collapse: collapse; width: 100%; font-size: 13px }
-th, td { padding: 5px 8px; border-bottom: 1px solid #d1d5db; text-align: right } :is(th, td):first-child { text-align: left }
-img { max-width: 100% } .sounds { display: flex; flex-wrap: wrap } figure { margin: 0 1em 1em 0 } li { color: #4b5563 }"""
+_STYLE = """
+body { font: 14px system-ui, sans-serif; max-width: 1280px; margin: auto; padding: 1em; color: #111; background: #fff }
+h2 { font-size: 16px; margin-top: 1.2em }
+table { border-collapse: collapse; width: 100%; font-size: 12.5px }
+th, td { padding: 5px 6px; border-bottom: 1px solid #d1d5db; text-align: right }
+:is(th, td):first-child { text-align: left }
+img { max-width: 100% }
+li { color: #4b5563 }
+.sounds { display: flex; flex-wrap: wrap }
+figure { margin: 0 1em 1em 0 }
+"""
 
 
 def write_report(results: Results, out: Path) -> None:
@@ -62,12 +68,12 @@ def _page(results: Results, pitch: bytes, mels: dict[str, bytes]) -> str:
     ]
     body += [
         "<h2>F0 over the score's notes; the recording is in grey</h2>",
-        f'<img alt="F0" src="{_inline("image/png", pitch)}">',
+        f'<img alt="F0" src="{data_url("image/png", pitch)}">',
     ]
     for title, (item, sounds) in results.examples.items():
         players = "".join(_player(name, sound) for name, sound in sounds.items())
         body += [f'<h2>{title} segment: {escape(item.name)}</h2><div class="sounds">{players}</div>']
-        body += [f'<img alt="Mel spectrograms" src="{_inline("image/png", mels[title])}">']
+        body += [f'<img alt="Mel spectrograms" src="{data_url("image/png", mels[title])}">']
     head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Evaluation</title><style>{_STYLE}</style>'
     return "\n".join([head, *body, "</html>\n"])
 
@@ -76,14 +82,12 @@ def _table(table: Table) -> str:
     def line(cells: list[str], tag: str) -> str:
         return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
 
-    return f"<h2>{escape(table.title)}</h2><table>{line(table.header, 'th')}{''.join(line(row, 'td') for row in table.rows)}</table>"
+    rows = line(table.header, "th") + "".join(line(row, "td") for row in table.rows)
+    return f"<h2>{escape(table.title)}</h2><table>{rows}</table>"
 
 
 def _player(name: str, sound: Sound) -> str:
     file = io.BytesIO()
     soundfile.write(file, sound.at_mel_rate.clip(-1, 1), MEL_RATE, subtype="PCM_16", format="flac")
-    return f'<figure><figcaption>{escape(name)}</figcaption><audio controls src="{_inline("audio/flac", file.getvalue())}"></audio></figure>'
-
-
-def _inline(kind: str, data: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+    audio = f'<audio controls src="{data_url("audio/flac", file.getvalue())}"></audio>'
+    return f"<figure><figcaption>{escape(name)}</figcaption>{audio}</figure>"

@@ -35,7 +35,7 @@ def estimate_clean(network: Network, noisy: Tensor, t: Tensor, auxiliary: Tensor
 
 
 def denoise(network: Network, mel: Tensor, auxiliary: Tensor) -> tuple[Tensor, Tensor]:
-    """For training: the estimate of M_0 from a random step, and its squared error, scaled to be about 1 at every step."""
+    """For training: the estimate of M_0 from a random step, and its squared error, scaled to be about 1."""
     t = torch.randint(K, (len(mel),), device=mel.device)
     noisy = mel + _SIGMA.to(mel.device)[t][:, None, None] * torch.randn_like(mel)
     estimate, expected_error = estimate_clean(network, noisy, t, auxiliary)

@@ -70,7 +70,7 @@ class JDCNet(nn.Module):
         return torch.where(voicing > 0, classes.masked_fill(~near, -math.inf).softmax(dim=2) @ midi, torch.nan)
 
     def pitch_loss(self, mel: Tensor, estimate: Tensor, present: Tensor) -> Tensor:
-        """L_pitch = (1 − CCC) × MSE of log F0, on the frames that are voiced in the real mel, averaged over the rows."""
+        """L_pitch = (1 − CCC) × MSE of log F0, where the real mel is voiced, averaged over the rows."""
         with torch.no_grad():
             classes, voicing = self(mel, present)
         f0_m, f0_hat, voiced = _log_f0(classes), _log_f0(self(estimate, present)[0]), present & (voicing > 0)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -67,8 +68,7 @@ class Features:
             if settings.encoders.phones != ARTICULATORY:
                 self._reduce("phones", lambda: torch.cat([frozen.phone_vectors(score) for score in more]))
         for slot in SOUND_SLOTS if settings.preset.has(Preset.PRIORS) else ():
-            heard = (frozen.sound(slot)(self._sound(s), len(frames_of(s).entry)) for s in few)  # noqa: B023
-            self._reduce(slot, lambda heard=heard: torch.cat(list(heard)))  # type: ignore[misc]
+            self._reduce(slot, partial(self._heard, slot, few))
         seconds = samples_to_seconds(sum(score.length for score in train))
         steps, seed = min(settings.pretraining_steps, 40 + round(2 * seconds)), settings.seed
         if settings.preset.has(Preset.PITCH) or settings.f0 == "mel":
@@ -77,6 +77,9 @@ class Features:
         if settings.preset.has(Preset.STYLE):
             mels = (self._recorded(score)["mel"] for score in more)
             self._fix("style", (steps, seed), lambda: pretrain_style(list(mels), steps // 2, seed, self.progress))
+
+    def _heard(self, slot: str, scores: Sequence[Score]) -> torch.Tensor:
+        return torch.cat([self.frozen.sound(slot)(self._sound(score), len(frames_of(score).entry)) for score in scores])
 
     def _reduce(self, slot: str, vectors: Callable[[], torch.Tensor]) -> None:
         self._fix(slot, getattr(self.settings.encoders, slot), lambda: reduction_of(slot, vectors()))

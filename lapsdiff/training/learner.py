@@ -1,4 +1,7 @@
-"""The steps of training. Each depends only on the seed and its number, so a resumed run ends as an unbroken one would."""
+"""The steps of training.
+
+Each depends only on the seed and its number, so a resumed run ends as an unbroken one would.
+"""
 
 import copy
 import math
@@ -28,11 +31,13 @@ class Learner:
         self.settings, self.team, self.device = frozen.config.settings, team, best_device()
         self.clips = sorted(clips, key=lambda clip: len(clip.entries.phone))
         preset = self.settings.preset
-        self.jdcnet = frozen.critic("jdcnet", self.device) if preset.has(Preset.PITCH) else None
-        self.style = frozen.critic("style", self.device) if preset.has(Preset.STYLE) else None
+        self.jdcnet = frozen.jdcnet if preset.has(Preset.PITCH) else None
+        self.style = frozen.style if preset.has(Preset.STYLE) else None
         torch.manual_seed(self.settings.seed)
         self.model = LapsDiff(frozen.config)
-        self.model.mel_mean.copy_(sum(clip.truth.mel.sum(dim=0) for clip in clips) / sum(map(len, clips)))  # type: ignore[arg-type]
+        self.model.mel_mean.copy_(
+            torch.stack([clip.truth.mel.sum(dim=0) for clip in clips]).sum(dim=0) / sum(map(len, clips))
+        )
         self.model.load_state_dict(under("model.", state) or self.model.state_dict())
         self.average = copy.deepcopy(self.model.to(self.device)).eval().requires_grad_(False)
         self.optimiser = torch.optim.AdamW(self.model.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
@@ -96,7 +101,7 @@ class Learner:
             losses, estimate = self.model.losses(entries, frames, truth)
         # Both of the poster's losses act on the denoiser's estimate of the clean mel, through a frozen critic.
         if self.style:
-            losses["style"] = self.settings.style_weight * self.style.style_loss(truth.mel, estimate, frames.present)  # type: ignore[operator]
+            losses["style"] = self.settings.style_weight * self.style.style_loss(truth.mel, estimate, frames.present)
         if self.jdcnet:
-            losses["pitch"] = self.settings.pitch_weight * self.jdcnet.pitch_loss(truth.mel, estimate, frames.present)  # type: ignore[operator]
+            losses["pitch"] = self.settings.pitch_weight * self.jdcnet.pitch_loss(truth.mel, estimate, frames.present)
         return losses

@@ -7,19 +7,7 @@ import pytest
 import soundfile
 
 from annotations.formats.textgrid import read_tiers, write_textgrid
-from app.cli import studio, train
-
-
-@pytest.fixture
-def lapsdiff(monkeypatch, capsys):
-    def call(*arguments, program=studio):
-        monkeypatch.setattr(sys, "argv", ["lapsdiff", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            program.main()
-        out, err = capsys.readouterr()
-        return ended.value.code, out, [line for line in err.splitlines() if "% " not in line[:5]]
-
-    return call
+from app.cli import train
 
 
 @pytest.fixture
@@ -33,7 +21,12 @@ def test_the_main_job(lapsdiff, songs, tmp_path):
     assert lapsdiff("annotate", project) == (0, "annotated 1 song\n", [])
     assert lapsdiff("annotate", project) == (0, "annotated 0 songs\n", [])
     assert json.loads(lapsdiff("export", project, corpus, "--drafts", "--json")[1])["splits"]["train"]["segments"] == 4
-    assert json.loads(lapsdiff(corpus, "--out", run, "--steps", 2, "--json", program=train)[1])["step"] == 2
+    assert (
+        json.loads(lapsdiff(corpus, "--out", run, "--steps", 2, "--preset", "diffsinger", "--json", program=train)[1])[
+            "step"
+        ]
+        == 2
+    )
     assert lapsdiff("sing", corpus / "segments" / "train.txt", sung, "--voice", run)[0] == 0
     for wav in (corpus / "segments" / "wavs").iterdir():
         assert soundfile.info(sung / wav.name).frames == soundfile.info(wav).frames
@@ -48,7 +41,7 @@ def test_the_main_job(lapsdiff, songs, tmp_path):
         ("doha.txt", None, "doha.wav: no lyrics"),
         ("doha.txt", b"\n\n", "doha.txt: the lyrics are empty"),
         ("doha.txt", b"", "doha.txt: the lyrics are empty"),
-        ("doha.txt", "दिल xyz".encode(), "doha.txt: unknown word “xyz”"),
+        ("doha.txt", "दिल 感受".encode(), "doha.txt: unknown word “感受”"),
         ("doha.txt", b"a" * (2**20 + 1), "doha.txt: larger than the limit of 1 MB"),
     ],
     ids=lambda value: str(value)[:24],
@@ -106,3 +99,45 @@ def test_without_mfa_the_way_to_install_it_is_given(lapsdiff, songs, tmp_path, m
 def test_help_loads_nothing_heavy():
     check = "import sys, app.cli.studio, app.cli.train; print({'torch', 'gradio', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
+
+
+def test_phonemize_prints_each_word_and_lists_what_it_set_aside(lapsdiff):
+    code, out, aside = lapsdiff("phonemize", stdin="[Chorus]\r\nदिल hai (x2)\r\n".encode("utf-16"))
+    assert (code, out, len(aside)) == (0, "दिल\td i l\nhai\th ai\n", 2)
+    assert lapsdiff("phonemize", "--ipa", stdin=b"tum")[1] == "tum\tt̪ ʊ m\n"
+
+
+def test_a_song_is_described_removed_and_brought_back(lapsdiff, project):
+    facts = lapsdiff("song", project.path, "kabir demo", "--licence", "mine", "--split", "test", "--json")[1]
+    assert json.loads(facts).items() >= {("licence", "mine"), ("split", "test")}
+    assert (lapsdiff("remove", project.path, "Kabir demo")[0], project.songs.names()) == (0, [])
+    assert (lapsdiff("restore", project.path, "Kabir demo")[0], len(project.overview.listing())) == (0, 4)
+
+
+def test_the_pronunciation_list_is_edited_and_the_drafts_follow(lapsdiff, project):
+    assert lapsdiff("pronounce", project.path, "बुरा", "भूरा")[1] == "changed 2 drafts\n"
+    assert lapsdiff("pronounce", project.path)[1] == "बुरा\tbh uu r aa\n"
+    assert project.history.get("0001000001").segment.syllables[0].phones[0].name == "bh"
+    assert "“qq” is not a phone" in lapsdiff("pronounce", project.path, "बुरा", "b", "qq")[2][0]
+
+
+def test_lyrics_shows_the_sung_order_and_takes_hints(lapsdiff, project):
+    code, out, _ = lapsdiff("lyrics", project.path, "Kabir demo", "--hint", "0:00-0:08")
+    assert (code, [line.split("\t")[1] for line in out.splitlines()]) == (0, ["1", "2", "3", "4", "0:00.0-0:08.0"])
+    assert project.history.get("0001000001").segment.status == "excluded"
+
+
+def test_new_lyrics_are_composed_and_sung(lapsdiff, run, tmp_path):
+    (tmp_path / "words.txt").write_text("tum hi ho", encoding="utf-8")
+    (tmp_path / "notes.txt").write_text("Sa Re Ga~Pa*2", encoding="utf-8")
+    assert lapsdiff("compose", tmp_path / "words.txt", tmp_path / "notes.txt", tmp_path / "new.TextGrid")[0] == 0
+    code, out, _ = lapsdiff("sing", tmp_path / "new.TextGrid", tmp_path / "sung", "--voice", run.path, "--transpose", 2)
+    assert (code, "never heard “t”" in out) == (0, True)
+    assert soundfile.info(tmp_path / "sung" / "new.wav").duration == pytest.approx(4, abs=0.01)
+
+
+def test_models_names_the_one_that_fails_and_tries_the_others(lapsdiff, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.trials.SPEAKER_MODEL", str(tmp_path))
+    code, out, _ = lapsdiff("models", "--demucs", tmp_path, "--json")
+    failed = [trial["purpose"] for trial in json.loads(out) if trial["failure"] and not trial["optional"]]
+    assert (code, failed) == (1, ["separation"])

@@ -1,25 +1,25 @@
 """Each kind of correction, made with real mouse and key events and found in the export."""
 
-import shutil
 import urllib.error
 import urllib.request
 
 import pytest
 from playwright.sync_api import expect
 
-from annotations.formats.opencpop import read_scores, read_side_file
+from annotations.formats.opencpop import read_scores
+from annotations.formats.side_file import read_side_file
 from annotations.segment import Status
 from benchmarks.browser import Hands, Server
 from curation.exchange.exporting import export
-from curation.project.folder import Project
 from curation.project.history import MACHINE
+from tests.acting import copy_of
 
 FIRST = "0001000001"
 
 
 @pytest.fixture(scope="module")
 def served(annotated, tmp_path_factory):
-    project = Project(shutil.copytree(annotated.path, tmp_path_factory.mktemp("served") / "project"))
+    project = copy_of(annotated, tmp_path_factory.mktemp("served") / "project")
     with Server(project.path) as server:
         yield project, server
 

@@ -12,7 +12,7 @@ from annotations.checks import song_faults
 from annotations.errors import ConflictError, EditError, InputError
 from annotations.phones import HINDI
 from annotations.segment import Status
-from curation.adding import add_songs
+from curation.adding import Details, add_songs
 from curation.corrections import Intent, MergeWithNext, MoveEdge, Redo, Restore, SplitSegment, Undo, carry_out
 from curation.lyrics.language import HINDI_LANGUAGE
 from curation.project.effort import recent_effort
@@ -59,7 +59,7 @@ def test_a_retry_is_harmless_and_a_stale_intent_is_refused(project, drafts):
 
 def test_the_machine_keeps_off_what_is_open_or_changed(project, drafts):
     stored = [project.history.get(name) for name in drafts[:3]]
-    project.history.keep_open(drafts[0], "you")
+    project.queue.keep_open(drafts[0], "you")
     do(project, drafts[1], edits.SetNote(0, 70))
     written = [project.history.redraft(replace(s.segment, comment="new"), based_on=s.revision) for s in stored]
     assert written == [False, False, True]
@@ -127,19 +127,19 @@ def test_a_stored_project_of_format_1_opens_whole(tmp_path):
 def test_a_removed_song_comes_back_with_its_corrections(project, drafts, tmp_path):
     do(project, drafts[0], edits.SetNote(0, 70))
     (record,) = project.songs.all()
-    audio = Path(shutil.copy(project.source_path(record.digest, record.suffix), tmp_path / "again.flac"))
-    audio.with_suffix(".txt").write_text(record.song.lyrics, encoding="utf-8")
-    assert "already" in add_songs(project.path, find_recordings([audio]), HINDI_LANGUAGE).notices[0]
+    audio = Path(shutil.copy(project.source_path(record.audio), tmp_path / "again.flac"))
+    audio.with_suffix(".txt").write_text(record.song.sheet.lyrics, encoding="utf-8")
+    assert "already" in add_songs(project.path, find_recordings([audio]), HINDI_LANGUAGE, Details()).notices[0]
     project.songs.remove(1)
     assert not project.overview.listing()
-    assert add_songs(project.path, find_recordings([audio]), HINDI_LANGUAGE).done == ["again"]
+    assert add_songs(project.path, find_recordings([audio]), HINDI_LANGUAGE, Details()).done == ["Kabir demo"]
     assert project.song(project.songs.all()[0]).segments[0].notes[0].midi == 70
 
 
-def test_a_job_whose_process_is_gone_is_seen_as_stopped(project):
+def test_a_job_whose_process_is_gone_is_seen_as_interrupted(project):
     jobs = Jobs(project)
     number = jobs.add("train", {})
     with jobs.lock(number):
         jobs.report(number, State.RUNNING, 0.5, "step 1")
         assert jobs.current("train").active
-    assert jobs.current("train").state is State.STOPPED
+    assert jobs.current("train").state is State.INTERRUPTED

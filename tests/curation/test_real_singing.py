@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.alignment import folder_misses, gather, held_out
 from benchmarks.scoring import share_over
-from curation.adding import add_songs
+from curation.adding import Details, add_songs
 from curation.aligning import align_folder
 from curation.annotating import annotate
 from curation.exchange.exporting import export
@@ -26,7 +26,7 @@ def test_few_boundaries_of_pjs_need_moving(data, tmp_path):
 
 def test_hindi_speech_goes_from_mp3_to_a_corpus(data, tmp_path):
     recordings = find_recordings([clip.audio for clip in held_out(data, "hindi-speech")[:8]])
-    assert not add_songs(tmp_path / "project", recordings, HINDI_LANGUAGE, vocals=True).failures
+    assert not add_songs(tmp_path / "project", recordings, HINDI_LANGUAGE, Details(vocals=True)).failures
     assert not annotate(Project(tmp_path / "project"), models=Models()).failures
     exported = export(Project(tmp_path / "project"), tmp_path / "corpus", drafts=True)
     assert sum(share.songs for share in exported.splits.values()) == 8

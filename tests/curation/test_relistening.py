@@ -8,7 +8,7 @@ from annotations.errors import EditError, InputError
 from annotations.repeats import reading_of, syllables_by_word
 from annotations.segment import Status
 from annotations.tiers import phone_tier, text_of, word_tier
-from curation.adding import add_songs
+from curation.adding import Details, add_songs
 from curation.annotating import annotate
 from curation.corrections import Undo
 from curation.drafting import Drafter
@@ -35,7 +35,7 @@ def twice(project, demo_file, demo_sound, tmp_path):
     """The ids of the segments of a second song, in which the demo is sung twice and written once."""
     write_audio(tmp_path / "twice.wav", np.tile(demo_sound, 2))
     (tmp_path / "twice.txt").write_bytes(demo_file.with_suffix(".txt").read_bytes())
-    add_songs(project.path, find_recordings([tmp_path / "twice.wav"]), HINDI_LANGUAGE, vocals=True)
+    add_songs(project.path, find_recordings([tmp_path / "twice.wav"]), HINDI_LANGUAGE, Details(vocals=True))
     annotate(project, models=Models())
     return [stored.segment.id for stored in project.history.of_song(2)]
 
@@ -62,7 +62,7 @@ def test_a_word_is_corrected_and_only_its_span_changes(project, drafts):
 
 @pytest.mark.parametrize(
     ("action", "cause"),
-    [(Retype(0, 1, "love"), "unknown word"), (Retype(0, 1, "ए", "e zz"), "not in"), (Retype(1, 2, "ला " * 99), "fit")],
+    [(Retype(0, 1, "感受"), "unknown word"), (Retype(0, 1, "ए", "e zz"), "not in"), (Retype(1, 2, "ला " * 99), "fit")],
 )
 def test_a_bad_word_changes_nothing(project, drafts, action, cause):
     with pytest.raises((EditError, InputError), match=cause):

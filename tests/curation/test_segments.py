@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from annotations.checks import song_faults
 from annotations.phones import HINDI
-from annotations.segment import Phone, Status, Word
+from annotations.segment import Phone, Status, Word, ids_of
 from annotations.song import Song
 from annotations.syllables import syllabify
 from annotations.units import seconds_to_samples
@@ -19,7 +19,7 @@ def cut(phrases):
         for _ in range(words):
             parts += syllabify(Word("ला"), [Phone("l", now), Phone("aa", now + 3000)], HINDI)
             now += 22_050
-    return parts, Song(1, "song", now, "", segments=cut_segments(parts, now, 1, [], []))
+    return parts, Song(1, "song", now, segments=cut_segments(parts, now, ids_of(1)))
 
 
 @given(st.lists(st.tuples(st.floats(0.04, 40), st.integers(1, 90)), min_size=1, max_size=8))

@@ -1,14 +1,20 @@
-import av
+import json
+import zipfile
+from pathlib import Path
+
 import librosa
 import numpy as np
 import parselmouth
 import pytest
 import soundfile
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from annotations.errors import InputError, ModelError
 from curation.sound import audio, models
-from curation.sound.audio import decode, resample
+from curation.sound.audio import decode, resample, window
+from curation.sound.bigvgan import BigVGAN
 from curation.sound.mel import MEL_RATE, istft, log_mel, mel_times, stft
 from curation.sound.pitch import hz_to_midi, pitch_at, repair_octaves, track_pitch
 from curation.sound.vocoder import vocode
@@ -28,13 +34,34 @@ def test_any_rate_and_channel_count_decodes_to_the_same_sound(tmp_path, name, ra
     assert np.abs(sound[2000:42_000] - tone()[2000:42_000]).max() < 0.03
 
 
-def test_m4a_decodes(tmp_path):
-    with av.open(str(tmp_path / "a.m4a"), "w") as container:
-        stream = container.add_stream("aac", rate=44_100, layout="mono")
-        frame = av.AudioFrame.from_ndarray(tone()[None], format="fltp", layout="mono")
-        frame.rate = 44_100
-        container.mux([*stream.encode(frame), *stream.encode(None)])
-    assert decode(tmp_path / "a.m4a", stereo=True).std(axis=0) == pytest.approx([0.35, 0.35], abs=0.03)
+@given(st.integers(-30, 30), st.integers(1, 40))
+def test_a_window_is_silent_outside_the_sound(start, length):
+    found = np.concatenate(list(window(np.array_split(np.arange(1, 21), 3), start, length)))
+    assert found.tolist() == [at + 1 if 0 <= at < 20 else 0 for at in range(start, start + length)]
+
+
+def test_a_neural_vocoder_of_another_mel_is_refused(tmp_path):
+    config = {
+        "sampling_rate": 44_100,
+        "num_mels": 128,
+        "hop_size": 256,
+        "n_fft": 1024,
+        "win_size": 1024,
+        "fmin": 0,
+        "fmax": None,
+    }
+    (tmp_path / "config.json").write_text(json.dumps(config), encoding="utf-8")
+    (tmp_path / "model.safetensors").touch()
+    with pytest.raises(ModelError, match="sampling_rate 44100, not 24000; num_mels 128, not 100"):
+        BigVGAN(str(tmp_path))
+
+
+def test_the_neural_vocoder_gives_what_its_authors_code_does(tmp_path):
+    """The stored generator is a tiny one with random weights, and the sound is from BigVGAN's own class."""
+    with zipfile.ZipFile(Path(__file__).parents[1] / "stored" / "bigvgan.zip") as archive:
+        archive.extractall(tmp_path)
+    found = BigVGAN(str(tmp_path))(torch.from_numpy(np.load(tmp_path / "mel.npy")))
+    assert np.allclose(found, np.load(tmp_path / "sound.npy"), atol=1e-5)
 
 
 def test_a_playlist_cannot_pull_in_another_file(tmp_path, monkeypatch):

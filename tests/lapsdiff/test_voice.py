@@ -1,22 +1,24 @@
 import shutil
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
-from lapsdiff.model.diffsinger import DiffSinger
-from lapsdiff.trainer import train
 from msgspec.structs import replace
-from safetensors.torch import load_file
 
-from annotations.errors import InputError, ModelError
+from annotations.errors import InputError
 from annotations.formats.opencpop import read_scores
 from annotations.score import renamed
 from benchmarks.voice import mel_errors, notes_in_tune
-from lapsdiff.config import Size
-from lapsdiff.inputs import Entries, Frames, entries_of, frames_of, stack
-from lapsdiff.model import diffusion
+from curation.exchange.exporting import export
+from curation.settings import Format
+from curation.sound.audio import decode
+from lapsdiff.evaluation.metrics import Sound, log_f0_rmse, voicing_accuracy
+from lapsdiff.evaluation.systems import fitted
 from lapsdiff.run import Run
-from lapsdiff.voice import Voice, sing_list
+from lapsdiff.singing import sing_file
+from lapsdiff.training.trainer import Plan, train
+from lapsdiff.voice import Manner, Voice
 
 
 @pytest.fixture(scope="module")
@@ -26,12 +28,12 @@ def scores(corpus):
 
 @pytest.fixture(scope="module")
 def voice(run):
-    return Voice(run)
+    return Voice.load(run)
 
 
 def test_it_sings_the_melody_with_no_recording(run, corpus, scores, tmp_path):
     shutil.copy(corpus / "segments" / "train.txt", tmp_path)
-    sing_list(tmp_path / "train.txt", tmp_path / "sung", run)
+    sing_file(tmp_path / "train.txt", tmp_path / "sung", Voice.load(run), Manner())
     assert (
         np.mean([hit for score in scores for hit in notes_in_tune(score, tmp_path / "sung" / f"{score.id}.wav")]) > 0.9
     )
@@ -45,12 +47,12 @@ def test_the_pitch_comes_from_the_score(voice, scores):
 
 
 def test_a_seed_fixes_the_sound(voice, scores):
-    assert np.array_equal(voice.sing(scores[0], seed=1), voice.sing(scores[0], seed=1))
-    assert not np.array_equal(voice.sing(scores[0], seed=1), voice.sing(scores[0], seed=2))
+    assert np.array_equal(voice.sing(scores[0], Manner(seed=1)), voice.sing(scores[0], Manner(seed=1)))
+    assert not np.array_equal(voice.sing(scores[0], Manner(seed=1)), voice.sing(scores[0], Manner(seed=2)))
 
 
 def test_predicted_durations_keep_the_length_and_change_the_timing(voice, scores):
-    given, predicted = (voice.sing(scores[0], predict_durations=choice) for choice in (False, True))
+    given, predicted = (voice.sing(scores[0], Manner(predict_durations=choice)) for choice in (False, True))
     assert len(given) == len(predicted) == scores[0].length
     assert not np.allclose(given, predicted, atol=0.01)
 
@@ -61,64 +63,33 @@ def test_a_phone_never_heard_is_sung_as_its_nearest(voice, scores):
         voice.sing(renamed(scores[0], {"b": "QQ"}))
 
 
-@torch.no_grad()
-def test_padding_changes_nothing(voice, scores):
-    def mels(batch):
-        entries = Entries(*stack([entries_of(score, voice.config, {}) for score in batch], voice.device))
-        frames = Frames(*stack([frames_of(score) for score in batch], voice.device))
-        regulated = voice.model.regulate(voice.model.encoder(entries), frames)
-        pitch, _ = voice.model.predict_pitch(regulated, frames)
-        return voice.model.generate(
-            regulated, pitch, frames.present, torch.zeros(*pitch.shape, 100, device=voice.device)
-        )
-
-    short = replace(scores[0], entries=scores[0].entries[:12])
-    alone = mels([short])[0]
-    assert torch.allclose(mels([short, scores[1]])[0, : len(alone)], alone, atol=0.01)
+def test_transposing_moves_the_pitch(voice, scores):
+    plain, higher = (Sound(voice.sing(scores[0], Manner(transpose=by))).pitch for by in (0, 4))
+    assert np.nanmedian(higher - plain) == pytest.approx(4, abs=0.2)
 
 
-def test_the_sampler_recovers_a_known_distribution():
-    """With no correction, the built-in estimate is exact for a Gaussian of spread 0.3 around the auxiliary mel."""
-    noise = torch.randn(1, 400, 100, generator=torch.Generator().manual_seed(0))
-    drawn = diffusion.sample(lambda noisy, _: 0 * noisy, torch.full_like(noise, 0.7), noise, steps=60)
-    assert (drawn.mean().item(), drawn.std().item()) == pytest.approx((0.7, 0.3), abs=0.03)
+def test_the_run_folder_is_all_that_it_needs(run, corpus, voice, scores, tmp_path, monkeypatch):
+    for name in ("config.json", "voice.safetensors", "frozen.safetensors"):
+        shutil.copy(run.path / name, tmp_path)
+    monkeypatch.setattr("lapsdiff.pretrained.model_folder", None)
+    monkeypatch.setattr("av.open", None)
+    assert np.array_equal(Voice.load(Run(tmp_path)).sing(scores[0]), voice.sing(scores[0]))
 
 
-def test_a_resumed_run_ends_as_an_unbroken_one(corpus, tmp_path):
-    unbroken, resumed = Run(tmp_path / "a"), Run(tmp_path / "b")
-    train(corpus, unbroken, steps=6)
-
-    def interrupt(_, doing):
-        if doing.startswith("step 3,"):
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        train(corpus, resumed, steps=6, progress=interrupt)
-    assert resumed.read_checks()[-1].step == 3
-    train(corpus, resumed, steps=6)
-    first, second = load_file(unbroken.voice), load_file(resumed.voice)
-    assert all(torch.allclose(first[name], second[name], atol=1e-4) for name in first)
+@pytest.mark.parametrize("name", ["textgrids/0001.TextGrid", "segments/train.txt", "ds/0001.ds"])
+def test_a_whole_song_is_sung_in_time(annotated, voice, corpus, demo_sound, tmp_path, name):
+    if name.endswith(".ds"):
+        export(annotated, corpus := tmp_path / "openvpi", form=Format.OPENVPI, drafts=True)
+    assert sing_file(corpus / name, tmp_path, voice, Manner(), whole_songs=True)[0] == ["0001"]
+    sung = Sound(fitted(decode(tmp_path / "0001.wav"), len(demo_sound)))
+    assert log_f0_rmse(Sound(demo_sound), sung) < 0.04
+    assert voicing_accuracy(Sound(demo_sound), sung) > 0.9
 
 
-def test_a_run_is_not_resumed_on_another_corpus_or_size(run, corpus, tmp_path):
-    with pytest.raises(InputError, match="has size"):
-        train(corpus, run, size=Size.FULL if run.read_config().size is Size.SMALL else Size.SMALL)
-    lines = shutil.copytree(corpus, tmp_path / "changed") / "segments" / "train.txt"
-    lines.write_text(lines.read_text(encoding="utf-8").replace("C3", "C4"), encoding="utf-8")
-    with pytest.raises(InputError, match="this one has changed"):
-        train(tmp_path / "changed", run)
-
-
-def test_a_loss_that_is_not_finite_leaves_the_last_voice(run, corpus, tmp_path, monkeypatch):
-    copy = Run(shutil.copytree(run.path, tmp_path / "run"))
-    monkeypatch.setattr(DiffSinger, "losses", lambda self, *_: {"mel": self.denoiser.leave.bias.sum() * torch.nan})
-    with pytest.raises(ModelError, match="not finite"):
-        train(corpus, copy, steps=1000)
-    assert copy.voice.read_bytes() == run.voice.read_bytes()
-
-
-def test_a_plain_opencpop_folder_trains(corpus, tmp_path):
-    plain = shutil.copytree(corpus / "segments", tmp_path / "plain")
-    for name in ("segments.json", "train.txt", "valid.txt", "test.txt"):
-        (plain / name).unlink()
-    assert train(plain, Run(tmp_path / "run"), steps=1).step == 1
+def test_a_stored_run_of_format_1_sings_and_goes_on_training(tmp_path):
+    with zipfile.ZipFile(Path(__file__).parents[1] / "stored" / "run-1.zip") as archive:
+        archive.extractall(tmp_path)
+    (score,) = read_scores(tmp_path / "corpus" / "segments" / "train.txt")
+    mel, _ = Voice.load(Run(tmp_path / "run")).mel_and_pitch(score)
+    assert np.allclose(mel, np.load(tmp_path / "mel.npy"), atol=0.02)
+    assert train(tmp_path / "corpus", Run(tmp_path / "run"), Plan({}, steps=21)).step == 21
