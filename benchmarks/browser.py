@@ -45,6 +45,10 @@ class Server:
         self._process.terminate()
         self._process.wait()
 
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
     def __enter__(self) -> "Server":
         self.start()
         return self

@@ -8,20 +8,19 @@ import argparse
 import shutil
 import tempfile
 import time
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 
-from annotations.segment import segment_id
 from app.studio import Studio
 from benchmarks.browser import STATE, Hands, Server, chromium
 from curation.exchange.exporting import export
 from curation.project.folder import Project
+from curation.project.songs import Arrival
 from curation.settings import Format, Models
 
-SEGMENTS, ROUNDS = 500, 40
+SEGMENTS, ROUNDS = 500, 30
 
 # Resolves with the milliseconds from the next key press to the frame in which the condition holds.
 _AFTER_KEY = f"""(condition) => {{
@@ -42,16 +41,9 @@ _FRAMES = """() => {
 }"""
 
 
-def fill(project: Project) -> None:
-    for count, record in enumerate(cycle(project.songs.all())):
-        if len(project.overview.listing()) >= SEGMENTS:
-            return
-        song = replace(project.song(record), lyrics=record.song.sheet.lyrics + "\n" * (count + 1))
-        number = project.songs.add(
-            song, project.language(record), digest=record.digest, suffix=record.suffix
-        ).song.number
-        segments = [replace(s, id=segment_id(number, index)) for index, s in enumerate(song.segments, start=1)]
-        project.songs.store_draft(replace(song, number=number, segments=tuple(segments)))
+def fill(project: Project, segments: int = SEGMENTS) -> None:
+    copies = [Arrival(replace(project.song(r), number=0), project.language(r), r.audio) for r in project.songs.all()]
+    project.songs.add(copies * (segments // len(project.overview.listing())))
 
 
 def after_key(hands: Hands, key: str, condition: str) -> float:
@@ -77,10 +69,10 @@ def frame_times(hands: Hands) -> list[float]:
     return np.diff(page.evaluate("(() => { const times = frames_; frames_ = null; return times; })()")).tolist()
 
 
-def measure(hands: Hands) -> None:
+def measure(hands: Hands, rounds: int = ROUNDS) -> None:
     times: dict[str, list[float]] = {"a frame of drag, scroll or zoom": frame_times(hands)}
     stored = "e.view.revision !== before.revision"
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         steps = [
             ("next segment", "PageDown", "e.view.id !== before.id"),
             ("a boundary stored", ".", stored),
@@ -93,10 +85,14 @@ def measure(hands: Hands) -> None:
             seconds = hands.read("(e.view.end - e.view.start) / 44100")
             if name != "label audition" or seconds >= 9:
                 times.setdefault(name, []).append(took)
-            hands.page.wait_for_timeout(250)
+            hands.page.wait_for_timeout(150)
         hands.press("a", "Escape")
     for name, taken in times.items():
         print(f"  {name}: median {np.median(taken):.0f} ms, 95% {np.percentile(taken, 95):.0f} ms of {len(taken)}")
+
+
+def _delayed(milliseconds: int) -> dict[str, object]:
+    return {"offline": False, "latency": milliseconds, "downloadThroughput": -1, "uploadThroughput": -1}
 
 
 def main() -> None:
@@ -111,10 +107,16 @@ def main() -> None:
             hands.page.goto(server.url)
             hands.open()
             hands.press("r")  # The first use waits for torch to load.
+            network = hands.page.context.new_cdp_session(hands.page)
+            network.send("Network.enable")
             print("quiet")
             measure(hands)
+            network.send("Network.emulateNetworkConditions", _delayed(80))
+            print("with 80 ms of network delay")
+            measure(hands, ROUNDS // 2)
+            network.send("Network.emulateNetworkConditions", _delayed(0))
             studio = Studio(project, Models())
-            studio.start("train", minutes=10)
+            studio.start("train", minutes=10, preset="laps", fine_tune=False)
             time.sleep(10)
             print("while a voice trains")
             measure(hands)
