@@ -1,7 +1,7 @@
 """Killing the server and each command at random moments: ``python -m benchmarks.kills [--kills N]``. Unix only.
 
-After each kill the project must open, with every acknowledged edit, and running the command again must give just what an
-unbroken one does.
+After each kill the project must open, with every acknowledged edit, and running the command again must give just
+what an unbroken one does.
 """
 
 import argparse
@@ -144,7 +144,7 @@ def main() -> None:
         song.with_suffix(".txt").write_text(record.song.sheet.lyrics, encoding="utf-8")
         kill_commands(work, song, kills, random)
         print(
-            f"{8 * kills} kills; all of the {kill_server(work / 'annotated', kills, random)} acknowledged edits are there"
+            f"{8 * kills} kills; all {kill_server(work / 'annotated', kills, random)} acknowledged edits are there"
         )
 
 

@@ -65,7 +65,7 @@ class Learner:
         torch.stack(list(losses.values())).sum().backward()
         shared = torch.tensor([float(stop), *(loss.item() for loss in losses.values())], device=self.device)
         self.team.average([shared, *(weight.grad for weight in self.model.parameters() if weight.grad is not None)])
-        if not torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0).isfinite():
+        if not (shared.sum() + torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)).isfinite():
             raise ModelError(f"the loss is not finite at step {self.step}; the last good voice is kept")
         self.step, self.whole = self.step + 1, False
         pace = min(self.step / _WARM_UP_STEPS, 1, math.sqrt(_STEADY_STEPS / self.step))

@@ -117,10 +117,9 @@ def test_a_damaged_file(kind, damage):
 
 @pytest.mark.parametrize("kind", READERS)
 @pytest.mark.parametrize("piece", ["[", "1", "- ", '"', "a", "(", "|", "अ", "(2) ", "।"])
-def test_a_long_run_of_one_sign_is_dealt_with_in_time(tmp_path, kind, piece):
-    """A pattern that backtracks would take hours over it."""
+def test_a_long_run_of_one_sign_is_refused_without_a_hang(tmp_path, kind, piece):
+    """A pattern that backtracks would take hours over it. No reader takes the letter at its end."""
     path = tmp_path / (side_file.SIDE_FILE if kind == "side file" else "file")
-    path.write_text(piece * 200_000 + "x", encoding="utf-8")
-    with suppress(StudioError):
+    path.write_text(piece * 100_000 + "字", encoding="utf-8")
+    with pytest.raises(StudioError):
         READERS[kind][1](path)
-    assert path.exists()

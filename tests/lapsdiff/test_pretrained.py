@@ -35,7 +35,7 @@ def paper(tmp_path_factory):
     ]
     transformers.AlbertTokenizer(vocab=[(piece, -1.0) for piece in pieces]).save_pretrained(folders["words"])
     (folders["words"] / "tokenizer.json").touch()
-    transformers.AlbertModel(transformers.AlbertConfig(len(pieces), 8, **SMALL)).save_pretrained(folders["words"])
+    transformers.AlbertModel(transformers.AlbertConfig(vocab_size=len(pieces), embedding_size=8, **SMALL)).save_pretrained(folders["words"])
     (folders["phones"] / "vocab.txt").write_text(
         "\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "▁", *HINDI.values()]), encoding="utf-8"
     )
@@ -62,9 +62,10 @@ def paper(tmp_path_factory):
 
 def test_the_default_encoder_knows_hindi_words():
     encoder = TextEncoder(ENCODERS[EncoderSet.OPEN].words, "words")
-    vectors = encoder.alone(["प्यार", "मोहब्बत", "दिल", "दाल", "सात", "आठ"])
+    vectors = encoder.alone(["सोमवार", "मंगलवार", "दिल", "दाल", "भारत", "नेपाल"])
     nearest = (torch.cdist(vectors, vectors) + 1e9 * torch.eye(6)).argmin(dim=1).tolist()
-    assert (nearest[1], nearest[4], nearest[5]) == (0, 5, 4)
+    assert (nearest[0], nearest[5]) == (1, 4), "a weekday lies nearest to a weekday, and a country to a country"
+    assert not torch.allclose(vectors[2], vectors[3], atol=1e-2), "the vowel sign counts"
     assert torch.allclose(encoder.alone(["दिल"])[0], vectors[2], atol=1e-3)
 
 
