@@ -1,5 +1,6 @@
 """The web server: the editor's routes and the Gradio pages, behind one access check."""
 
+import logging
 import os
 import socket
 import tempfile
@@ -69,4 +70,7 @@ def serve(path: Path, models: Models, *, host: str, port: int, demo: bool, annou
         app = Access(routes_of(studio), studio.project)
         announce(f"LAPS-Diff Studio has {path} open at http://{f'[{host}]' if ':' in host else host}:{port}")
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1, timeout_keep_alive=60)
-        uvicorn.Server(config).run([listener])
+        server = uvicorn.Server(config)
+        # An open page holds a stream, which has to be cut off at the end. That is no error.
+        logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
+        server.run([listener])

@@ -143,9 +143,7 @@ def main() -> None:
         song = Path(shutil.copy(Project(work / "demo").source_path(record.audio), work / "song.flac"))
         song.with_suffix(".txt").write_text(record.song.sheet.lyrics, encoding="utf-8")
         kill_commands(work, song, kills, random)
-        print(
-            f"{8 * kills} kills; all {kill_server(work / 'annotated', kills, random)} acknowledged edits are there"
-        )
+        print(f"{8 * kills} kills; all {kill_server(work / 'annotated', kills, random)} acknowledged edits are there")
 
 
 if __name__ == "__main__":

@@ -10,12 +10,17 @@ import parselmouth
 import torch
 
 from annotations.formats.opencpop import read_scores
-from annotations.score import Score, notes_of
+from annotations.formats.side_file import read_side_file
+from annotations.phones import PhoneTable
+from annotations.score import Score, entry_tier, notes_of
 from annotations.units import SAMPLE_RATE
+from curation.alignment.encoder import FRAME
+from curation.alignment.head import columns_of, load_head
 from curation.sound.audio import decode
 from curation.sound.mel import MEL_RATE, log_mel
 from curation.sound.pitch import hz_to_midi
 from lapsdiff.inputs import frames_of
+from training.head import features_of
 
 
 def notes_in_tune(score: Score, wav: Path) -> list[bool]:
@@ -29,6 +34,16 @@ def notes_in_tune(score: Score, wav: Path) -> list[bool]:
             sung = hz[(times >= edges[note.start]) & (times < edges[note.stop]) & (hz > 0)]
             hits.append(len(sung) > 0 and abs(np.median(hz_to_midi(sung)) - midi - score.tuning / 100) <= 0.5)
     return hits
+
+
+def phones_recognised(score: Score, table: PhoneTable, wav: Path) -> list[bool]:
+    """For each phone, whether the aligner's head scores it above every other over its own frames."""
+    scores, columns = load_head().listen(features_of(decode(wav, rate=MEL_RATE)), table).phones, columns_of(table)
+    return [
+        scores[start // FRAME : end // FRAME + 1].sum(axis=0).argmax() == columns[entry.phone]
+        for entry, (start, end, _) in zip(score.entries, entry_tier(score), strict=True)
+        if entry.phone in columns
+    ]
 
 
 def mel_errors(corpus: Path, scores: Sequence[Score], sung: Path) -> tuple[float, float]:
@@ -61,9 +76,12 @@ def main() -> None:
     parser.add_argument("--split", default="test")
     options = parser.parse_args()
     scores = read_scores(options.corpus / "segments" / f"{options.split}.txt")
+    table = read_side_file(options.corpus / "segments").phones
     for who, folder in (("voice", options.sung), ("singer", options.corpus / "segments" / "wavs")):
         hits = [hit for score in scores for hit in notes_in_tune(score, folder / f"{score.id}.wav")]
         print(f"notes within 50 cents, {who}: {np.mean(hits):.1%} of {len(hits)}")
+        hits = [hit for score in scores for hit in phones_recognised(score, table, folder / f"{score.id}.wav")]
+        print(f"phones recognised, {who}: {np.mean(hits):.1%} of {len(hits)}")
     print(
         "mel error, voice: {:.3f}; each phone's mean: {:.3f}".format(*mel_errors(options.corpus, scores, options.sung))
     )

@@ -45,15 +45,15 @@ def test_from_the_demo_song_to_a_singing_voice(page, tmp_path):
         go_where_it_says("Hear your voice", "Sing")
         expect(page.get_by_label("Segment", exact=True)).to_have_value(re.compile("approved"))
         page.get_by_role("button", name="Sing", exact=True).click()
-        page.wait_for_function("document.querySelector('.sound audio')?.duration")
-        assert abs(page.evaluate("document.querySelector('.sound audio').duration") - first.length / 44_100) < 0.01
+        page.wait_for_function("document.querySelector('img + audio')?.duration")
+        assert abs(page.evaluate("document.querySelector('img + audio').duration") - first.length / 44_100) < 0.01
 
         page.get_by_role("tab", name="New lyrics").click()
         page.get_by_label("Words to sing").fill("bura na mila")
         expect(page.get_by_text("5 syllables")).to_be_visible()
         page.get_by_role("textbox", name="Notes").fill("Sa Re Ga Re Sa*2")
         page.get_by_role("button", name="Sing these").click()
-        page.wait_for_function("Math.abs(document.querySelector('.sound audio').duration - 4.6) < 0.01")
+        page.wait_for_function("Math.abs(document.querySelector('img + audio').duration - 4.6) < 0.01")
         expect(page.get_by_alt_text("Pitch")).to_be_visible()
 
         hands.open()

@@ -35,7 +35,9 @@ def paper(tmp_path_factory):
     ]
     transformers.AlbertTokenizer(vocab=[(piece, -1.0) for piece in pieces]).save_pretrained(folders["words"])
     (folders["words"] / "tokenizer.json").touch()
-    transformers.AlbertModel(transformers.AlbertConfig(vocab_size=len(pieces), embedding_size=8, **SMALL)).save_pretrained(folders["words"])
+    transformers.AlbertModel(
+        transformers.AlbertConfig(vocab_size=len(pieces), embedding_size=8, **SMALL)
+    ).save_pretrained(folders["words"])
     (folders["phones"] / "vocab.txt").write_text(
         "\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "▁", *HINDI.values()]), encoding="utf-8"
     )
