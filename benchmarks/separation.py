@@ -25,7 +25,7 @@ import sys
 from pathlib import Path
 from curation.separation import Separator
 from curation.sound.audio import stream, write_blocks
-write_blocks(Path(sys.argv[3]), Separator(sys.argv[1])(stream(Path(sys.argv[2]), channels=2)))
+write_blocks(Path(sys.argv[3]), Separator(sys.argv[1])(stream(Path(sys.argv[2]), stereo=True)))
 """
 
 
