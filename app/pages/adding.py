@@ -27,7 +27,7 @@ def adding_form(studio: Studio, listing: Callable[[], None]) -> None:
     with gr.Row():
         with gr.Column(scale=2):
             files = gr.File(
-                label="Audio files, and any lyrics files of the same names", file_count="multiple", height=130
+                label="Audio files, and any lyrics files of the same names", file_count="multiple", height=170
             )
             lyrics = gr.Textbox(
                 label="Lyrics",
@@ -52,7 +52,7 @@ def adding_form(studio: Studio, listing: Callable[[], None]) -> None:
                 )
             with gr.Row():
                 add = gr.Button("Add and annotate", variant="primary")
-                demo = gr.Button("Try the synthetic demo song")
+                demo = gr.Button("Try the synthetic demo")
             said = gr.HTML(js_on_load=None)
         with gr.Column(scale=3):
             reading_panel(

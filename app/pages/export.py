@@ -62,10 +62,10 @@ def _dataset(project: Project) -> str:
         return note("Nothing to export yet. Add a song first.", "empty")
     approved = bool(totals[Status.APPROVED][0])
     dataset = dataset_of(project, drafts=not approved)
-    others = ", ".join(f"{count} {status} ({minutes:.1f} min)" for status, (count, minutes) in totals.items() if count)
+    others = ", ".join(f"{status} {count} ({minutes:.1f} min)" for status, (count, minutes) in totals.items() if count)
     parts = [
         heading("The approved segments" if approved else "The drafts; none is approved yet"),
-        note(f"The project has {others}.", "hint"),
+        note(f"Segments in the project: {others}.", "hint"),
     ]
     parts += [table(SHARE_COLUMNS, share_rows(dataset.shares)), table((), dataset.facts.items())]
     have = total(dataset.tallies.values() if approved else ())

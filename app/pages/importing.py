@@ -22,7 +22,7 @@ _ABOUT = (
 def importing_form(studio: Studio, live: Live) -> None:
     with gr.Row():
         with gr.Column(scale=2):
-            files = gr.File(label="A zip of the corpus, or its labels and audio", file_count="multiple", height=130)
+            files = gr.File(label="A zip of the corpus, or its labels and audio", file_count="multiple", height=170)
             folder = gr.Textbox(label="Or its folder on the server", max_length=1000)
             approved = gr.Checkbox(label="The labels have been checked, so take them as approved")
             with gr.Accordion("Phones and words", open=False):

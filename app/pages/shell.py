@@ -86,6 +86,7 @@ def mount_pages(api: FastAPI, studio: Studio, *, largest_upload: str) -> FastAPI
         go.click(lambda: gr.Tabs(selected=next_step(studio)[0]), None, tabs, show_progress="hidden")
         live.follow(blocks, pages)
     theme = gr.themes.Default(primary_hue="indigo", neutral_hue="slate", font=_FONTS, font_mono=["monospace"])
+    theme.set(body_text_color_subdued="*neutral_500", checkbox_border_color_dark="*neutral_400")
     # Linked, because Gradio rewrites the selectors of styles that it is given.
     styles = "".join(f'<link rel="stylesheet" href="/{name}/static/{name}.css">' for name in ("pages", "editor"))
     api.mount("/pages/static", StaticFiles(directory=Path(__file__).with_name("static")))

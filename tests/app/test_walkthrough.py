@@ -18,7 +18,7 @@ def test_from_the_demo_song_to_a_singing_voice(page, tmp_path):
     with Server(tmp_path / "project") as server:
         page.goto(server.url)
         go_where_it_says("Add a song", "Songs")
-        page.get_by_role("button", name="Try the synthetic demo song").click()
+        page.get_by_role("button", name="Try the synthetic demo").click()
         expect(page.get_by_role("cell", name="synthetic voice")).to_be_visible()
         go_where_it_says("4 segments to go", "Correct")
 
