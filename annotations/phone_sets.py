@@ -9,7 +9,7 @@ from pathlib import Path
 from annotations.errors import InputError
 from annotations.ipa import articulation_of, is_ipa
 from annotations.phones import HINDI, PAUSES, PhoneTable, pairs_of
-from annotations.text import numbered_lines
+from annotations.text import items_of, numbered_lines
 
 TABLE_ADVICE = (
     "give a phone table with --phones: on each line a phone's name, a tab, and its IPA (or SP or AP for a pause)"
@@ -68,10 +68,10 @@ def read_phone_table(path: Path) -> dict[str, str]:
     """A name's IPA may also be ``SP`` or ``AP``."""
     table: dict[str, str] = {}
     for number, line in numbered_lines(path, limit_mb=1):
-        name, *rest = re.split(r"[\s,;]+", line.strip(",;"))
+        name, *rest = items_of(line) or ["#"]
         if len(rest) == 1 and (rest[0] in PAUSES or is_ipa(rest[0])) and (table or rest[0].lower() != "ipa"):
             table[name] = rest[0]
-        elif table and not line.startswith("#"):
+        elif table and not name.startswith("#"):
             raise InputError(f"{path}, line {number}: is not a phone's name, a tab, and its IPA (or SP or AP)")
     if not table:
         raise InputError(f"{path}: has no line with a phone's name, a tab, and its IPA")

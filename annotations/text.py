@@ -1,5 +1,6 @@
 """Users' text files, whatever editor saved them."""
 
+import re
 import unicodedata
 from pathlib import Path
 from typing import BinaryIO
@@ -32,3 +33,8 @@ def numbered_lines(path: Path, *, limit_mb: int) -> list[tuple[int, str]]:
     """The lines that are not blank, stripped, and numbered from 1."""
     lines = enumerate(read_text(path, limit_mb=limit_mb).split("\n"), start=1)
     return [(number, line.strip()) for number, line in lines if line.strip()]
+
+
+def items_of(line: str) -> list[str]:
+    """The words of a line that was typed with spaces or tabs, or saved from a spreadsheet."""
+    return re.findall(r'[^\s,;"]+', line)

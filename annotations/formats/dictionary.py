@@ -5,7 +5,7 @@ from pathlib import Path
 
 from annotations.errors import InputError
 from annotations.ipa import articulation_of
-from annotations.text import numbered_lines
+from annotations.text import items_of, numbered_lines
 
 Reading = tuple[str, ...]
 """The phone names of one way to say a word."""
@@ -18,9 +18,9 @@ def read_dictionary(path: Path) -> dict[str, list[Reading]]:
     """Each word as it is written there, with its readings in the file's order."""
     entries: dict[str, list[Reading]] = {}
     for number, line in numbered_lines(path, limit_mb=50):
-        if line.startswith("#"):
+        if line.startswith("#") or not items_of(line):
             continue
-        word, *items = line.split()
+        word, *items = items_of(line)
         reading = tuple(item for item in items if not _NUMBER.fullmatch(item))
         try:
             if not reading:

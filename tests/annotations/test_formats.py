@@ -165,6 +165,12 @@ def test_a_dictionary_may_have_spaces_comments_and_probabilities(tmp_path):
     assert read_dictionary(path) == {"ka": [("k", "a"), ("kʰ", "aː")]}
 
 
+@pytest.mark.parametrize("text", ["ka,k aː\n,\n", "ka;k;aː;", '"ka","k aː"'])
+def test_a_dictionary_may_come_from_a_spreadsheet(tmp_path, text):
+    (tmp_path / "words.csv").write_text(text, encoding="utf-8")
+    assert read_dictionary(tmp_path / "words.csv") == {"ka": [("k", "aː")]}
+
+
 def test_a_dictionary_that_is_not_ipa_is_refused_by_line(tmp_path):
     path = tmp_path / "words.txt"
     path.write_text("ka\tk a\nhello\tHH AH0 L OW1", encoding="utf-8")
