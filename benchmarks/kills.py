@@ -69,7 +69,7 @@ def files_in(path: Path) -> object:
 
 def kill_commands(work: Path, song: Path, kills: int, random: Random) -> None:
     """So many kills of each command. Each starts from what the one before it made."""
-    target = work / "target"
+    target, brief = work / "target", ["--steps", 6, "--preset", "diffsinger", "--set", "check_steps=2"]
     steps: list[tuple[str, str | None, list[object], Callable[[Path], object]]] = [
         ("added", None, ["add", target, song, "--vocals"], songs_in),
         ("annotated", "added", ["annotate", target], songs_in),
@@ -77,23 +77,7 @@ def kill_commands(work: Path, song: Path, kills: int, random: Random) -> None:
         ("again", "corpus", ["export", work / "annotated", target, "--drafts"], files_in),
         ("imported", None, ["import", target, work / "corpus"], songs_in),
         ("copy", None, ["backup", work / "annotated", target], songs_in),
-        (
-            "run",
-            None,
-            [
-                "train",
-                work / "corpus",
-                "--out",
-                target,
-                "--steps",
-                6,
-                "--preset",
-                "diffsinger",
-                "--set",
-                "check_steps=2",
-            ],
-            files_in,
-        ),
+        ("run", None, ["train", work / "corpus", "--out", target, *brief], files_in),
     ]
     for name, start, arguments, state_of in steps:
         for attempt in range(1 + kills):

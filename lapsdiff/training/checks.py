@@ -54,12 +54,13 @@ class Checker:
             self.best, self.best_error = {name: weight.clone() for name, weight in weights.items()}, error
         self.checks, self.recent = [*self.checks, Check(step, sum(losses.values()), error, round(seconds, 1))], []
         self.run.write_checks(self.checks)
+        self._show(losses, error)
+        # The checkpoint comes last: after a kill before it, the whole check is made again.
         best = {f"best.{name}": weight for name, weight in self.best.items()}
         save_tensors(
             self.run.checkpoint,
             self.learner.state() | best | {"best_error": torch.tensor(self.best_error, dtype=torch.double)},
         )
-        self._show(losses, error)
 
     def _error(self) -> float | None:
         """The mean absolute error of the log mels that the voice sings from the validation scores."""
