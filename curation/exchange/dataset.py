@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from annotations.formats.markdown import markdown_table
 from annotations.formats.opencpop import SPLITS
 from annotations.segment import Status, song_number_of
@@ -75,13 +77,16 @@ def share_rows(shares: Mapping[str, Share]) -> list[tuple[object, ...]]:
     return [(split, share.songs, share.segments, f"{share.minutes:.2f}") for split, share in shares.items()]
 
 
-def card_of(dataset: Dataset, drafts: int) -> str:
+def card_of(dataset: Dataset, drafts: int, *, notes: bool) -> str:
+    """It speaks of `notes` only if the format holds them."""
+    tally = total(dataset.tallies.values())
+    facts = (tally if notes else replace(tally, pitches={})).facts(dataset.phones)
     approval = f"{drafts} of its segments are drafts that nobody has approved, and may be model-labelled."
     return "\n".join([
         "# Singing corpus\n",
         f"Exported by LAPS-Diff Studio. {approval if drafts else 'A person has approved every segment.'}\n",
         markdown_table(SHARE_COLUMNS, share_rows(dataset.shares)),
-        markdown_table(("Measure", "Value"), dataset.facts.items()),
+        markdown_table(("Measure", "Value"), facts.items()),
         "## Songs\n",
         markdown_table(SONG_COLUMNS, dataset.song_rows),
     ])  # fmt: skip

@@ -64,7 +64,7 @@ def export(
         for index, record in enumerate(dataset.records):
             progress(index / len(dataset.records), f"{record.song.name}: writing")
             writer.add(record)
-        writer.finish(card_of(dataset, statuses[Status.DRAFT, True]))
+        writer.finish(card_of(dataset, statuses[Status.DRAFT, True], notes=writer.layout.has_notes))
     project.songs.set_splits(dataset.splits)
     return Exported(dataset.shares, left_out)
 

@@ -36,7 +36,7 @@ def add(project, audio, demo_file, **details):
         ("a.wav", "pcm_u8", 22_050, "mono"),
         ("a.WAV", "pcm_s24le", 96_000, "5.1"),
         ("-a b#%.flac", "flac", 48_000, "stereo"),
-        ("गीत: 1?.mp3", "mp3", 44_100, "stereo"),
+        ("गीत: 1?.mp3", "mp3", 48_000, "stereo"),
         ("a.ogg", "vorbis", 32_000, "stereo"),
         ("a.opus", "libopus", 48_000, "mono"),
         ("a.m4a", "aac", 44_100, "stereo"),
