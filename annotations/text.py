@@ -35,6 +35,10 @@ def numbered_lines(path: Path, *, limit_mb: int) -> list[tuple[int, str]]:
     return [(number, line.strip()) for number, line in lines if line.strip()]
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def items_of(line: str) -> list[str]:
     """The words of a line that was typed with spaces or tabs, or saved from a spreadsheet."""
     return re.findall(r'[^\s,;"]+', line)

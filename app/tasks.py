@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from annotations.errors import StudioError
+from annotations.text import counted
 from curation.project.folder import Project
 from curation.recordings import Outcome
 from curation.settings import Backend, Format, Models
@@ -62,7 +63,7 @@ def _respell(project: Project, options: Options, progress: Progress) -> str:
     from curation.improving import redraft
 
     changed = redraft(Drafter(project, Models(**options["models"])), progress, words=options["words"])
-    return f"The list is stored, and {changed} untouched draft{'s' * (changed != 1)} changed."
+    return f"The list is stored, and {counted(changed, 'untouched draft')} changed."
 
 
 def _check(project: Project, _: Options, progress: Progress) -> str:
@@ -111,7 +112,7 @@ def _evaluate(project: Project, options: Options, progress: Progress) -> str:
 
     results = measure(project.export_path(Format.OPENCPOP), list(map(Path, options["systems"])), Judges(), progress)
     write_report(results, project.evaluation)
-    return f"Compared on the {len(results.items)} segments of the test split."
+    return f"Compared on {counted(len(results.items), 'segment')} of the test split."
 
 
 def _listening(project: Project, options: Options, progress: Progress) -> str:
@@ -126,7 +127,7 @@ def _listening(project: Project, options: Options, progress: Progress) -> str:
 
 
 def _told(outcome: Outcome, verb: str) -> str:
-    done = f"{verb} {len(outcome.done)} song{'s' * (len(outcome.done) != 1)}."
+    done = f"{verb} {counted(len(outcome.done), 'song')}."
     if outcome.failures:
         raise StudioError(f"{done} {'; '.join(outcome.failures)}" if outcome.done else "; ".join(outcome.failures))
     return "\n".join([done, *outcome.notices])

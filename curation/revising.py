@@ -13,6 +13,7 @@ from annotations.recutting import UNUSED, fixes_within, with_unused
 from annotations.repeats import lines_sung
 from annotations.segment import Part, Phone, Segment, Status, Syllable, phones_of, start_of
 from annotations.song import Sheet
+from annotations.text import counted
 from annotations.tiers import Span, part_tier, word_tier
 from annotations.units import SAMPLE_RATE
 from curation.alignment.aligner import Alignment, align_stretch
@@ -36,9 +37,7 @@ class Revised:
 
     def __str__(self) -> str:
         unsung = f"; lines not heard: {', '.join(map(str, self.unsung))}" if self.unsung else ""
-        return (
-            f"the lyrics and hints are stored, and {self.segments} segment{'s' * (self.segments != 1)} changed{unsung}"
-        )
+        return f"the lyrics and hints are stored, and {counted(self.segments, 'segment')} changed{unsung}"
 
 
 def revise(drafter: Drafter, record: Record, sheet: Sheet, author: str, *, intent: str | None = None) -> Revised:

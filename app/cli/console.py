@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from annotations.errors import StudioError, cause_of
+from annotations.text import counted
 from curation.sound.progress import Progress
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def finish(outcome: "Outcome", verb: str, as_json: bool) -> None:
     for line in () if as_json else outcome.notices:
         typer.echo(line)
     if as_json or outcome.done or not outcome.failures:
-        report(f"{verb} {len(outcome.done)} song{'s' * (len(outcome.done) != 1)}", asdict(outcome), as_json)
+        report(f"{verb} {counted(len(outcome.done), 'song')}", asdict(outcome), as_json)
     for line in outcome.failures:
         warn(f"error: {line}")
     if outcome.failures:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from annotations.errors import InputError
+from annotations.text import counted
 from app.cli.console import AsJson, new_command, progress_bar, report, warn
 from app.cli.options import ConfigFile, Sets, WhichEncoders, WhichLanguage, WhichSize, choices_of
 from lapsdiff.config import Judges
@@ -72,7 +73,7 @@ def sing(
         sung, notices = sing_file(
             scores, out, Voice.load(Run(voice)), manner, whole_songs=whole_songs, progress=progress
         )
-    text = "\n".join([*notices, f"{out}: sang {len(sung)} file{'s' * (len(sung) != 1)}"])
+    text = "\n".join([*notices, f"{out}: sang {counted(len(sung), 'file')}"])
     report(text, {"done": sung, "notices": notices}, as_json)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
+from annotations.text import counted
 from app.cli.console import AsJson, new_command, progress_bar, report, warn
 from app.cli.options import ProjectPath, SongName, WhichLanguage, Whisper
 from curation.settings import Models
@@ -94,4 +95,4 @@ def pronounce(
         from curation.improving import redraft
 
         changed = redraft(Drafter(opened, Models(whisper)), progress, words=[fold(word)])
-    return echo(f"changed {changed} draft{'s' * (changed != 1)}")
+    return echo(f"changed {counted(changed, 'draft')}")

@@ -9,6 +9,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from annotations.segment import Status
+from annotations.text import counted
 from app.editor.routes import STATIC
 from app.pages.compare import compare_page
 from app.pages.export import export_page
@@ -40,7 +41,7 @@ def next_step(studio: Studio) -> tuple[str, str]:
     exported = studio.has_corpus
     if waiting and not exported:
         done = " Then export, or export now what you have approved." if approved else ""
-        return "correct", f"Listen, correct and approve: {waiting} segment{'s' * (waiting != 1)} to go.{done}"
+        return "correct", f"Listen, correct and approve: {counted(waiting, 'segment')} to go.{done}"
     if not exported:
         return "export", "Every segment is reviewed. Export the corpus."
     if not studio.voices():

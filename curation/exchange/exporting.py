@@ -17,6 +17,7 @@ from annotations.score import segment_to_score
 from annotations.score_checks import score_errors
 from annotations.segment import Segment, Status
 from annotations.song import Sheet
+from annotations.text import counted
 from annotations.tiers import syllable_tier
 from curation.exchange.dataset import Dataset, Share, card_of, dataset_of
 from curation.exchange.layouts import LAYOUTS, Chosen, Layout
@@ -43,7 +44,10 @@ class Exported:
     left_out: dict[str, int]
 
     def __str__(self) -> str:
-        held = [f"{name} {s.segments} segments of {s.songs} songs ({s.minutes} min)" for name, s in self.splits.items()]
+        held = [
+            f"{name} {counted(s.segments, 'segment')} of {counted(s.songs, 'song')} ({s.minutes} min)"
+            for name, s in self.splits.items()
+        ]
         left_out = ", ".join(f"{count} {status}" for status, count in self.left_out.items())
         return ", ".join(held) + (f"; left out: {left_out}" if left_out else "")
 
