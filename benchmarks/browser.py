@@ -76,6 +76,7 @@ class Hands:
     def open(self) -> None:
         self.page.get_by_role("tab", name="Correct").click()
         self.page.wait_for_function("document.querySelector('#editor')?.editor?.shown", timeout=120_000)
+        self.wait("document.activeElement === e.canvas")
 
     def read(self, expression: str) -> Any:
         return self.page.evaluate(f"(() => {{ const e = {STATE}; return {expression}; }})()")
