@@ -23,7 +23,7 @@ from curation.project.folder import Project
 from curation.project.songs import Arrival
 from curation.settings import Models, Role
 
-ANNOTATORS, SONGS_TO_ALIGN = 8, 3000
+ANNOTATORS, SONGS_TO_ALIGN = 8, 6000
 
 
 def work(annotator: Annotator, seconds: float) -> None:
@@ -55,7 +55,8 @@ def main() -> None:
             annotators = [Annotator(server.url, each) for each in names]
             list(pool.map(work, annotators, [60 * options.minutes] * ANNOTATORS))
             studio = Studio(project, Models())
-            print("the alignment job was still running:", studio.is_busy("annotate"))
+            job = studio.jobs.current("annotate")
+            print("the alignment job:", job and f"{job.state}, {job.message[-200:]}")
             for kind in ("annotate", "learn"):
                 studio.jobs.stop(kind)
                 while studio.is_busy(kind):
