@@ -51,7 +51,8 @@ def annotate(
     waiting = [record for record in project.songs.all() if project.needs_work(record)]
     records = [record for record in waiting if not record.annotated and not record.lacks.words]
     work = _Annotation(project, models)
-    work.outcome.attempt([record for record in waiting if record not in records], _name, work.complete, progress)
+    imported = [record for record in waiting if record.annotated or record.lacks.words]
+    work.outcome.attempt(imported, _name, work.complete, progress)
     if shortest_note is not None and shortest_note != project.shortest_note:
         project.shortest_note = shortest_note
         changed = redraft(work.drafter, progress, notes_only=True)

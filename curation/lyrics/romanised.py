@@ -31,10 +31,10 @@ def to_devanagari(word: str) -> list[str]:
         return []
     # A letter is typed many times over where it is held: pyaaaar, hooo.
     plain = re.sub(r"(.)\1\1+", r"\1\1", plain)
-    hindi = _ranked(plain, Habit.TYPIST)
     english = _ranked(plain, Habit.ENGLISH)[:1] if frequency(plain, "en") > _COMMON_ENGLISH else []
     if plain in _common():
         return list(dict.fromkeys(_common()[plain] + english))
+    hindi = _ranked(plain, Habit.TYPIST)
     is_hindi = hindi and frequency(hindi[0]) * 100 > frequency(plain, "en")
     return list(dict.fromkeys(hindi[:1] + english + hindi[1:] if is_hindi else english + hindi))[:_MOST_SPELLINGS]
 
